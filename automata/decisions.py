@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from automata.alphabet import Letter
-from automata.engines.cases import Cases
+from automata.engines.cases import NOTHING_KNOWN, Cases
 from automata.engines.outcome import Found, Request
 from automata.engines.portfolio import STRATEGIES, settle
 from automata.engines.trial import Trial
 from automata.errors import InputError, InternalError, LimitReached
 from automata.language import Language
 from automata.limits import Exhausted, Limits
-from automata.notes import note
 from automata.processes.status import report_known
 from automata.questions import Kind, Question
 from automata.reading.numbers import format_grouped
@@ -52,7 +51,7 @@ def decide(
     question = Question(kind, tuple(operands), assume, max_length)
     # A certificate must cover the bound too, so there it is a counter in the circuit.
     request = Request(limits, None if certify else max_length, span, first, certify)
-    report_known("no length has been ruled out yet")
+    report_known(NOTHING_KNOWN)
     try:
         result = _answer(question, request, engine)
     except LimitReached as stop:
@@ -96,11 +95,7 @@ def _answer(question: Question, request: Request, engine: str | None) -> Result:
     request.limits.check_size(
         high - low, f"the slice of the witness of length {format_grouped(found.length)}"
     )
-    # Two long words that agree in their prefixes cannot be compared.
-    tied = sum(isinstance(case.outcome, Found) and case.outcome[:2] == found[:2] for case in cases.all) > 1
-    if tied:
-        note("each operand has a counterexample of this length and prefix, so this may not be the first")
-    return replace(result, shortest=cases.cleared >= found.length - 1, first=request.first and not tied)
+    return replace(result, shortest=cases.cleared >= found.length - 1, first=request.first)
 
 
 def _mirror(question: Question, circuit: Circuit, request: Request) -> Circuit | None:

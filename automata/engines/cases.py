@@ -15,6 +15,8 @@ from automata.symbolic.circuit import Circuit
 from automata.symbolic.invariant import StateSet
 from automata.symbolic.reduction import Reduction, cone_of_influence
 
+NOTHING_KNOWN = "no length has been ruled out yet"
+
 
 @dataclass(eq=False)
 class Case:
@@ -26,17 +28,31 @@ class Case:
 
 
 class Cases:
-    def __init__(self, circuit: Circuit, request: Request) -> None:
+    def __init__(self, circuit: Circuit, request: Request, known: str = "") -> None:
+        """`known` stands in for the progress of a search that is not the user's own question."""
         self.latches, self.request = circuit.latches, request
         self.all = [Case(cone_of_influence(circuit, accept)) for accept in circuit.cases]
-        self._reported = 0
+        self.favourite = 0  # The case that wins a tie.
+        self._known, self._reported = known, ""
 
     @property
     def found(self) -> Found | None:
         """The first shortest word of any case so far."""
+        words = self._words
+        if self.tied:
+            return words[self.favourite]
+        return min(words, key=_rank, default=None)
+
+    @property
+    def tied(self) -> bool:
+        """Whether it matters which of two words is the first, and their prefixes do not tell."""
+        words = self._words
+        return self.request.first and len(words) == 2 and _rank(words[0]) == _rank(words[1])
+
+    @property
+    def _words(self) -> list[Found]:
         words = [case.outcome for case in self.all if isinstance(case.outcome, Found)]
-        allowed = [word for word in words if not self.request.excludes(word.length)]
-        return min(allowed, key=lambda word: (word.length, list(word.start)), default=None)
+        return [word for word in words if not self.request.excludes(word.length)]
 
     @property
     def open(self) -> list[Case]:
@@ -57,7 +73,14 @@ class Cases:
 
     @property
     def known(self) -> str:
-        return f"no word up to length {format_grouped(self.cleared)}"
+        if self._known:
+            return self._known
+        cleared = self.cleared
+        known = f"no word up to length {format_grouped(cleared)}" if cleared else NOTHING_KNOWN
+        if words := self._words:
+            length = format_grouped(min(word.length for word in words))
+            known += f"; there is a counterexample of length {length}, perhaps not the first (--any takes it)"
+        return known
 
     @property
     def engines(self) -> str:
@@ -67,13 +90,16 @@ class Cases:
 
     def record(self, case: Case, engine: str, news: int | Found | Proved) -> None:
         """Take a length that an engine has cleared, or its outcome."""
-        if case.outcome is None and not isinstance(news, int):
-            case.outcome, case.engine = news, engine
-        elif case.outcome is None and isinstance(news, int) and news > case.cleared:
-            case.cleared, case.engine = news, engine
-        if self.cleared > self._reported:
-            self._reported = self.cleared
-            report_known(self.known)
+        if case.outcome is not None or (isinstance(news, int) and news <= case.cleared):
+            return
+        case.engine = engine
+        if isinstance(news, int):
+            case.cleared = news
+        else:
+            case.outcome = news
+        if (self.open or self.tied) and (known := self.known) != self._reported:
+            self._reported = known
+            report_known(known)
 
     def invariant(self) -> StateSet:
         """After a proof with a certificate requested: one invariant that excludes every case."""
@@ -85,3 +111,7 @@ class Cases:
         return StateSet.build(
             self.latches, lambda graph, state: graph.all_of(p.holds(graph, state) for p in parts)
         )
+
+
+def _rank(word: Found) -> tuple[int, list[int]]:
+    return word.length, list(word.start)

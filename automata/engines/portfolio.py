@@ -6,12 +6,13 @@ import contextlib
 import os
 import selectors
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
 from automata.engines.cases import Case, Cases
 from automata.engines.outcome import Found, Proved, Request, Search
+from automata.engines.ties import signed_circuit
 from automata.errors import Error, LimitReached
 from automata.processes import status
 from automata.processes.budget import POLL_SECONDS, memory_limit
@@ -62,8 +63,14 @@ def settle(
         if case in cases.open:
             case.reduction = reduce(case.reduction)
             case.mirror = mirrored and reduce(cone_of_influence(mirrored, mirrored.cases[k])).circuit
-    if cases.open:
-        _Race(cases, _plan(cases, engine)).run()
+    _race(cases, engine, _ranking)
+    if cases.tied:
+        signed = signed_circuit(circuit, [case.reduction.doomed for case in cases.all])
+        tie = Cases(signed, Request(request.limits, span=slice(-1, None)), cases.known)
+        tie.all[0].reduction = reduce(tie.all[0].reduction)
+        _race(tie, engine, lambda case: _FOR_CHECKERS)
+        assert tie.found and tie.found.span
+        cases.favourite = tie.found.span[0] & 1
     return cases
 
 
@@ -81,17 +88,21 @@ def _glance(cases: Cases, case: Case) -> None:
             cases.record(case, STRATEGIES[strategy], _advance(search))
 
 
-def _plan(cases: Cases, engine: str | None) -> list[_Job]:
+def _ranking(case: Case) -> Sequence[str]:
+    circuit = case.mirror or case.reduction.circuit
+    if circuit.guesses or circuit.alphabet.propositional:
+        return _FOR_OTHERS
+    # An error latch is how a model checks every position of a long, regular word.
+    return _FOR_CHECKERS if case.reduction.doomed else _FOR_DETERMINISTIC
+
+
+def _race(cases: Cases, engine: str | None, ranking: Callable[[Case], Sequence[str]]) -> None:
     jobs = []
     for case in cases.open:
-        circuit = case.mirror or case.reduction.circuit
-        strategies = _FOR_OTHERS
-        if not circuit.guesses and not circuit.alphabet.propositional:
-            # An error latch is how a model checks every position of a long, regular word.
-            strategies = _FOR_CHECKERS if case.reduction.constrained else _FOR_DETERMINISTIC
-        allowed = [strategy for strategy in strategies if engine in (None, STRATEGIES[strategy])]
+        allowed = [strategy for strategy in ranking(case) if engine in (None, STRATEGIES[strategy])]
         jobs += [_Job(case, strategy, rank) for rank, strategy in enumerate(allowed)]
-    return sorted(jobs, key=lambda job: job.rank)
+    if jobs:
+        _Race(cases, sorted(jobs, key=lambda job: job.rank)).run()
 
 
 class _Race:
@@ -125,7 +136,7 @@ class _Race:
         self.waiting = [job for job in self.waiting if job.case in open_cases]
         if set(open_cases) - {job.case for job in (*self.waiting, *self.running.values())}:
             # Every strategy for some case has given up. A fault of ours matters more than a limit.
-            causes = [*dict.fromkeys(map(str, self.faults)), *[self.cases.known] * (self.cases.cleared > 0)]
+            causes = [*dict.fromkeys(map(str, self.faults)), self.cases.known]
             raise next(
                 (f for f in self.faults if not isinstance(f, LimitReached)), LimitReached("; ".join(causes))
             )
@@ -187,7 +198,8 @@ def _work(strategy: str, circuit: Circuit, request: Request, niceness: int) -> i
     search = _search(strategy, reduction.circuit, request)
     reported, last = 0.0, 0
     while isinstance(news := _advance(search), int) and not request.excludes(news + 1):
-        if news > 2 * last or (news > last and time.monotonic() - reported > POLL_SECONDS / 2):
+        # The next step may take long, and the other case may be waiting for just this length.
+        if news > last + last // 64 or (news > last and time.monotonic() - reported > POLL_SECONDS / 2):
             status.send("cleared", news)
             reported, last = time.monotonic(), news
     return Proved(reduction.lift(news.invariant)) if isinstance(news, Proved) and news.invariant else news

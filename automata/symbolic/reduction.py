@@ -55,9 +55,12 @@ class Reduction:
         return Reduction(circuit, (*self.steps, _Step(old.latches, [index[x] for x in kept], twins, doomed)))
 
     @property
-    def constrained(self) -> bool:
-        """Whether a latch became a constraint."""
-        return any(step.doomed for step in self.steps)
+    def doomed(self) -> list[int]:
+        """The latches of the original circuit that became constraints."""
+        latches: list[int] = []
+        for step in reversed(self.steps):
+            latches = [*step.doomed, *(step.kept[k] for k in latches)]
+        return latches
 
 
 def cone_of_influence(circuit: Circuit, accept: int) -> Reduction:

@@ -103,8 +103,8 @@ class Strides:
         if broken:
             return False
         assumed = self._cube(constants)
-        for part in system.relation_parts(dict(enumerate(state))):
-            allowed &= part
+        for k in system.bottom_up:
+            allowed &= system.var(system.then[k]).equiv(state[k])
             system.tidy()
         self.labelled, self.finishing = allowed & assumed, finishing & assumed
         return True

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from automata.symbolic.bdds import AND, Bdd, Bdds, fold, support
+from automata.symbolic.bdds import AND, Bdd, Bdds, fold
 from automata.symbolic.circuit import Circuit
 from automata.symbolic.gates import FALSE, TRUE, Gates
 from automata.symbolic.invariant import StateSet
@@ -36,6 +36,7 @@ class System(Bdds):
         self.then = [variable + 2 for variable in self.now]
         self.next = (*circuit.next, circuit.accept)
         self.latch_of = {variable: k for k, variable in enumerate(self.now)}
+        self.bottom_up = sorted(range(len(self.now)), key=lambda k: -self.now[k])  # The latches.
         self.goal = self.var(0)
         self._functions = {0: self.false}
         self._schedules: dict[str, list[tuple[Bdd, Bdd]]] = {}
@@ -128,24 +129,28 @@ class System(Bdds):
 
         return StateSet.build(self.circuit.latches, define)
 
-    def relation_parts(self, functions: Mapping[int, Bdd]) -> list[Bdd]:
-        """That each latch takes on its function, from the bottom of the order up."""
-        latches = sorted(functions, key=lambda k: -self.now[k])
-        return [self.var(self.then[k]).equiv(functions[k]) for k in latches]
-
     @cached_property
     def _clusters(self) -> list[tuple[Bdd, set[int]]]:
-        parts = self.relation_parts({k: self.function(literal) for k, literal in enumerate(self.next)})
-        clusters = [self.function(self.circuit.constraint)]
-        pending = self.true
-        for part in parts:
-            joined = pending & part
+        """The constraint and the parts of the relation, each with the variables that it may read."""
+        groups, clusters = [list[int]()], [self.true]
+        for k in self.bottom_up:
+            part = self.var(self.then[k]).equiv(self.function(self.next[k]))
+            joined = clusters[-1] & part
             if joined.node_count() > _LARGEST_CLUSTER:
-                clusters.append(pending)
-                joined = part
-            pending = joined
+                groups.append([k])
+                clusters.append(part)
+            else:
+                groups[-1].append(k)
+                clusters[-1] = joined
             self.tidy()
-        return [(cluster, support(cluster)) for cluster in (*clusters, pending)]
+        reads = [
+            self._leaves(self.next[k] for k in group) | {self.then[k] for k in group} for group in groups
+        ]
+        constraint = self.circuit.constraint
+        return [(self.function(constraint), self._leaves([constraint])), *zip(clusters, reads, strict=True)]
+
+    def _leaves(self, literals: Iterable[int]) -> set[int]:
+        return {self.variable[n] for n in self.circuit.cone(literals) if 0 < n < self.circuit.first_gate}
 
     def _product(self, f: Bdd, name: str, latches: Iterable[int], inputs: Iterable[int]) -> Bdd:
         """`f` and the relation, with each given variable quantified once no cluster left reads it."""

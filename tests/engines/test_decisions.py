@@ -1,7 +1,9 @@
 """Whole questions: several operands, cases, bounds and certificates."""
 
 import json
+import os
 import random
+import signal
 
 import pytest
 
@@ -9,8 +11,11 @@ import uhat
 from automata.alphabet import Alphabet
 from automata.certificates import check_certificate, write_certificate
 from automata.decisions import decide
-from automata.engines import portfolio
+from automata.engines import outcome, portfolio
+from automata.engines.cases import Cases
+from automata.engines.outcome import Found, Request
 from automata.limits import Limits
+from automata.processes import child
 from automata.questions import Question
 from automata.reading.source import Source
 from automata.symbolic.gates import FALSE, TRUE
@@ -89,6 +94,43 @@ def test_a_slice_of_the_first_of_many_long_words():
     assert "".join(result.slice) == f"{2**14 - 2:014b}a#{2**14 - 1:014b}b#"
 
 
+def test_long_words_that_differ_only_near_their_end():
+    chain = FAMILIES["chain"].program(14)
+    left, right = (uhat.load("ltl:" + "Y " * 17 + letter).over(chain.alphabet) for letter in "ca")
+    result = decide("equiv", [left, right], Limits(), assume=chain, engine="squaring", span=slice(-18, -16))
+    assert (result.length, result.first, result.accepted_by) == (16 * 2**14, True, "right")
+    assert result.slice == ("a", "#")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_tie_goes_to_the_first_word(seed, monkeypatch):
+    """Every word counts as long here, and has no prefix."""
+    monkeypatch.setattr(child, "_can_fork", lambda: True)
+    monkeypatch.setattr(outcome, "LONGEST_WORD", 0)
+    monkeypatch.setattr(outcome, "PREFIX", 0)
+    rng = random.Random(seed)
+    alphabet = rng.choice([Alphabet("ab"), Alphabet("bca"), Alphabet("ab", propositional=True)])
+    assume = uhat.parse("Y Y true", "ltl", at="last").over(alphabet)
+    sides = {}
+    while len(set(sides.values())) < 2:
+        left, right = (
+            Ltl(random_formula(rng, alphabet.symbols, 3), alphabet, rng.choice(["first", "last"]))
+            for _ in range(2)
+        )
+        differing = (w for w in words(alphabet, 3) if len(w) == 3 and left.evaluate(w) != right.evaluate(w))
+        sides = {w: "left" if left.evaluate(w) else "right" for w in differing}
+    result = decide("equiv", [left, right], Limits(), assume=assume, engine=ENGINES[seed % 5], span=slice(3))
+    assert (result.slice, result.accepted_by) == next(iter(sides.items()))
+    assert result.first
+
+
+def test_a_limit_tells_of_a_counterexample_that_may_not_be_the_first():
+    cases = Cases(Question("equiv", (uhat.load("re:aab"), uhat.load("re:ab"))).circuit(Limits()), Request())
+    cases.record(cases.all[0], "sat", Found.of_word([0, 0, 1], Request()))
+    assert cases.open == cases.all[1:]
+    assert "a counterexample of length 3" in cases.known
+
+
 def test_counting_at_a_huge_length():
     assert uhat.count(FAMILIES["chain"].program(9), 11 * 2**9) == 2 ** (2**8 + 1)
     assert uhat.count(FAMILIES["tower"].program(4), 6_291_456) == 1
@@ -96,11 +138,6 @@ def test_counting_at_a_huge_length():
 
 
 def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
-    import os
-    import signal
-
-    from automata.processes import child
-
     real = portfolio._search
 
     def crashing(strategy, circuit, request):
