@@ -11,6 +11,7 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_NESTING = 200  # Of brackets in JSON, the DSL, B-RASP and regexes. Formulas nest without limit.
 MAX_EXPANSION = 1_000_000  # Lines and terms that loops expand to.
 MAX_DIGITS = 10_000  # Of one number, however it is written.
+MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))  # The same, for a number that is computed.
 MAX_REPEAT = 100_000  # Symbols that the repeats of a regex expand to.
 MAX_ALPHABET = 65_536
 MAX_WIDTH = 100_000

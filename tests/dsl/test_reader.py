@@ -202,6 +202,8 @@ def test_a_fault_is_named_with_its_place(line, column, says):
             2,
             "1,000,000",
         ),
+        ("alphabet a\nfor k in 1..2000\nn{k} = k\nx = z\nfor m in 1..n{k}\nend\nend", 2, "1,000,000"),
+        ("alphabet a\nfor k in 1..9999\nx = z\nfor m in 1..k^k\nend\nend", 4, "1,000,000"),
         ("alphabet a\nfor k in 1..200000\nfor m in k..k+3\nx = z\nend\nend", 4, "z is not defined"),
         ("alphabet a\nx{0} = 3\nfor k in 1..99\nx{k} = x{k-1} * x{k-1}\nend", 4, "digits"),
     ],
@@ -216,6 +218,13 @@ def test_nothing_recurses_on_long_or_deep_expressions():
     deep = "relu(1 + -1 * " * 199 + "x" + ")" * 199
     values = trace(f"y = {deep}\nz = {'-' * 3001}x\nw = 2{'^1' * 3000}").values
     assert (values["y"], values["z"], values["w"]) == ([0, 1, 0, 0], [-1, 2, -3, -1], [2] * 4)
+
+
+def test_sums_nest_as_deep_as_brackets_may():
+    in_terms = "".join(f"sum(k{n} in 1..1: " for n in range(200)) + "x" + ")" * 200
+    in_ranges = "sum(k in 1.." * 200 + "1" + ": k)" * 200
+    values = trace(f"y = {in_terms}\nz = {in_ranges}").values
+    assert (values["y"], values["z"]) == ([1, -2, 3, 1], [1] * 4)
 
 
 def test_a_running_sum_stays_linear_in_size():

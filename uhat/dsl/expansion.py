@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from automata.reading.source import Source
 from automata.reading.symbols import quote
-from uhat.dsl.expressions import Expressions
+from uhat.dsl.expressions import Expressions, meaning_of
 from uhat.dsl.loops import lines_of, require_bounded
 from uhat.dsl.syntax import Node
 from uhat.model.graph import Graph, Value
@@ -24,10 +24,8 @@ _MASKS = {
 def expand(source: Source, statements: Sequence[Node], graph: Graph, parameters: Mapping[str, int]) -> Value:
     """Fill the graph. The value returned is positive at the last position of accepted words."""
     expansion = _Expansion(Expressions(source, graph), parameters)
-    last_param = max((k for k, statement in enumerate(statements, 1) if statement.kind == "param"), default=0)
+    require_bounded(source, statements, parameters)
     for number, statement in enumerate(statements, 1):
-        # Once the params are known, so are most ranges of the whole file.
-        require_bounded(statements[last_param:] if number == last_param + 1 else [statement], expansion.scope)
         if statement.kind == "param":
             expansion.param(statement)
         elif statement.kind != "accept":
@@ -52,7 +50,7 @@ class _Expansion:
     def param(self, statement: Node) -> None:
         self.scope.require_new(statement, statement.text)
         default = self.scope.integer(statement.parts[0], "a param")
-        self.scope.values[statement.text] = Value.of(self.parameters.get(statement.text, default))
+        self.scope.values[statement.text] = self.parameters.get(statement.text, default)
 
     def run(self, outermost: Node) -> None:
         stack: list[Iterator[Node]] = [iter([outermost])]
@@ -84,7 +82,7 @@ class _Expansion:
 
     def _unroll(self, loop: Node) -> Iterator[Node]:
         span, *body = loop.parts
-        for _ in self.scope.passes(span, *self.scope.bounds(span), lines_of(loop)):
+        for _ in self.scope.passes(span, lines_of(loop)):
             yield from body
 
     def _new_name(self, target: Node) -> str:
@@ -94,7 +92,8 @@ class _Expansion:
 
     def _define(self, target: Node, value: Value) -> None:
         name = self._new_name(target)
-        self.scope.values[name] = self.graph.names[name] = self.graph.share(value)
+        self.graph.names[name] = shared = self.graph.share(value)
+        self.scope.values[name] = meaning_of(shared)
 
     def _table(self, entries: Sequence[Node]) -> Value:
         numbers: dict[str, Number] = {}

@@ -1,28 +1,27 @@
-"""The meaning of an expression: a value of the graph, or a score."""
+"""The meaning of an expression: a number, a value of the graph, or a score."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import TypeVar
+from itertools import repeat
 
 from automata.errors import InputError
-from automata.limits import MAX_DIGITS, MAX_EXPANSION
+from automata.limits import MAX_BITS, MAX_DIGITS, MAX_EXPANSION
 from automata.reading.numbers import format_number, parse_rational
 from automata.reading.source import Source
-from automata.reading.symbols import quote, quote_if_needed, unquote
+from automata.reading.symbols import quote, quote_if_needed, spelled
+from uhat.dsl.loops import too_many_passes
 from uhat.dsl.scores import Score
 from uhat.dsl.syntax import Node
-from uhat.model.graph import Graph, Value
+from uhat.dsl.width import WidthWatch
+from uhat.model.graph import Graph, Value, plain
 from uhat.model.model import Number
 
-Meaning = Value | Score
-Result = TypeVar("Result")
-# A rule yields each part that it needs and is sent its meaning, so deep expressions use no call stack.
-_Rule = Generator[Node, Meaning, Result]
+# A whole number is an `int`, and a `Value` here is never constant.
+Meaning = Number | Value | Score
+_Rule = Callable[[Node, Sequence[Meaning]], Meaning]
 
-_MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
 _FUNCTIONS = ("relu", "abs", "min", "max", "sum")
 _BILINEAR = "each term of a score is a constant times at most one e[i] and at most one e[j]"
 
@@ -33,12 +32,17 @@ class Expressions:
     def __init__(self, source: Source, graph: Graph) -> None:
         self.source = source
         self.graph = graph
-        self.values: dict[str, Value] = {}
+        self.values: dict[str, Number | Value] = {}
         self.heads: dict[str, int] = {}
         self._expanded = 0
-        self._literals: dict[str, Value] = {}
-        self._rules = {
-            "name": self._indexed,
+        self._width = WidthWatch(graph)
+        self._literals: dict[str, Meaning] = {}
+        self._stack: list[Meaning] = []  # Operands wait here, so deep expressions use no call stack.
+        self._programs: dict[int, list[tuple[_Rule, Node, int]]] = {}  # By the `id` of an expression.
+        self._rules: dict[str, _Rule] = {
+            "number": self._literal,
+            "letter": self._literal,
+            "name": self._named,
             "expr": self._sum,
             "product": self._product,
             "signed": self._signed,
@@ -65,13 +69,10 @@ class Expressions:
 
     def name(self, node: Node) -> str:
         """The name with its indices worked out, as in `bit{3}`."""
-        return self._run(self._spell(node))
-
-    def bounds(self, node: Node) -> tuple[int, int]:
-        return self._run(self._bounds(node))
+        return self._spell(node, map(self._meaning, node.parts))
 
     def symbol(self, node: Node) -> str:
-        symbol = unquote(node.text) if node.text[0] in "'\"‘’“”„" else node.text
+        symbol = spelled(node.text)
         symbols = self.graph.alphabet.symbols
         if symbol not in self.graph.alphabet.index:
             listed = " ".join(map(quote_if_needed, symbols[:20])) + " ..." * (len(symbols) > 20)
@@ -83,43 +84,44 @@ class Expressions:
             hint = f"a name is defined once; in a loop, give it an index, as in {node.text}{{k}}"
             raise self.error(node, f"{name} is already defined", hint)
 
-    def passes(self, node: Node, low: int, high: int, size: int) -> Iterator[int]:
+    def passes(self, span: Node, size: int) -> Iterator[int]:
         """Bind the variable of a range to each of its numbers in turn. A pass expands to `size` lines."""
-        self.require_new(node, node.text)
-        self.require_room(node, max(0, high - low + 1) * size)
+        low = self.integer(span.parts[0], "the end of a range")
+        high = self.integer(span.parts[1], "the end of a range")
+        self.require_new(span, span.text)
         self._expanded += max(0, high - low + 1) * size
+        if self._expanded > MAX_EXPANSION:
+            raise too_many_passes(self.source, span)
         for number in range(low, high + 1):
-            self.values[node.text] = Value.of(number)
+            self.values[span.text] = number
             yield number
-        self.values.pop(node.text, None)
+            if len(self.graph.nodes) > self._width.due:
+                self._width.check(self.source, span, self._waiting())
+        self.values.pop(span.text, None)
 
-    def require_room(self, node: Node, size: int) -> None:
-        if self._expanded + size > MAX_EXPANSION:
-            problem = f"loops expand to more than {MAX_EXPANSION:,} lines and terms, which is the limit"
-            raise self.error(node, problem, "use a shorter range")
+    def _waiting(self) -> Iterator[Value]:
+        for meaning in self._stack:
+            if isinstance(meaning, Value):
+                yield meaning
+            elif isinstance(meaning, Score):
+                yield from (key for _, key in meaning.pairs)
 
-    def _meaning(self, node: Node) -> Meaning:
-        return self._run(self._rules[node.kind](node)) if node.parts else self._leaf(node)
-
-    def _run(self, rule: _Rule[Result]) -> Result:
-        stack: list[_Rule[object]] = [rule]
-        answer = None
-        while True:
-            try:
-                node = stack[-1].send(answer)  # type: ignore[arg-type]
-            except StopIteration as stop:
-                stack.pop()
-                answer = stop.value
-                if not stack:
-                    return answer  # type: ignore[no-any-return]
+    def _meaning(self, expression: Node) -> Meaning:
+        if not expression.parts:
+            return self._rules[expression.kind](expression, ())
+        program = self._programs.get(id(expression))
+        if program is None:
+            program = [(self._rules[node.kind], node, count) for node, count in expression.postfix()]
+            self._programs[id(expression)] = program
+        stack = self._stack
+        for rule, node, count in program:
+            if count:
+                stack[-count:] = (rule(node, stack[-count:]),)
             else:
-                answer = None if node.parts else self._leaf(node)
-                if answer is None:
-                    stack.append(self._rules[node.kind](node))
+                stack.append(rule(node, ()))
+        return stack.pop()
 
-    def _leaf(self, node: Node) -> Value:
-        if node.kind == "name":
-            return self._look_up(node, node.text)
+    def _literal(self, node: Node, _: Sequence[Meaning]) -> Meaning:
         if node.text not in self._literals:
             is_letter = node.kind == "letter"
             self._literals[node.text] = (
@@ -127,14 +129,14 @@ class Expressions:
             )
         return self._literals[node.text]
 
-    def _number(self, node: Node) -> Value:
+    def _number(self, node: Node) -> Number:
         try:
-            number = parse_rational(node.text)
+            return plain(parse_rational(node.text))
         except InputError as fault:
             raise self.error(node, fault.problem, fault.hint) from None
-        return Value.of(number.numerator if number.denominator == 1 else number)
 
-    def _look_up(self, node: Node, name: str) -> Value:
+    def _named(self, node: Node, indices: Sequence[Meaning]) -> Meaning:
+        name = self._spell(node, indices) if indices else node.text
         if name in self.values:
             return self.values[name]
         if name in self.heads:
@@ -154,58 +156,57 @@ class Expressions:
         hint = "define a name before its use" + (f"; did you mean {near[0]}?" if near else "")
         return self.error(node, f"{name} is not defined", hint)
 
-    def _spell(self, node: Node) -> _Rule[str]:
-        indices = []
-        for part in node.parts:
-            indices.append(format_number(self._as_integer(part, (yield part), "an index")))
-        return f"{node.text}{{{','.join(indices)}}}" if indices else node.text
+    def _spell(self, node: Node, indices: Iterable[Meaning]) -> str:
+        texts: list[str] = []
+        for index in indices:
+            if type(index) is not int:
+                index = self._as_integer(node.parts[len(texts)], index, "an index")
+            texts.append(format_number(index))
+        return f"{node.text}{{{','.join(texts)}}}" if texts else node.text
 
-    def _indexed(self, node: Node) -> _Rule[Meaning]:
-        return self._look_up(node, (yield from self._spell(node)))
+    def _sum(self, node: Node, terms: Sequence[Meaning]) -> Meaning:
+        return self._add(node, node.parts, "+" + node.text, terms)
 
-    def _bounds(self, node: Node) -> _Rule[tuple[int, int]]:
-        low, high = node.parts
-        role = "the end of a range"
-        return self._as_integer(low, (yield low), role), self._as_integer(high, (yield high), role)
-
-    def _sum(self, node: Node) -> _Rule[Meaning]:
-        terms = []
-        for sign, part in zip("+" + node.text, node.parts, strict=True):
-            terms.append((part, -1 if sign == "-" else 1, (yield part)))
-        return self._add(node, terms)
-
-    def _total(self, node: Node) -> _Rule[Meaning]:
+    def _total(self, node: Node, _: Sequence[Meaning]) -> Meaning:
         if node.text != "sum":
             raise self.error(node, "only sum takes a range", "write it as sum(k in 1..n: e)")
         span, term = node.parts
-        low, high = yield from self._bounds(span)
-        terms = []
-        for _ in self.passes(span, low, high, 1):
-            terms.append((term, 1, (yield term)))
-        return self._add(node, terms)
+        start = len(self._stack)
+        for _pass in self.passes(span, 1):
+            self._stack.append(self._meaning(term))
+        terms = self._stack[start:]
+        del self._stack[start:]
+        return self._add(node, repeat(term), "+" * len(terms), terms)
 
-    def _add(self, node: Node, terms: list[tuple[Node, int, Meaning]]) -> Meaning:
-        values = [(sign, term) for _, sign, term in terms if isinstance(term, Value)]
-        if len(values) == len(terms):
-            return self._checked(node, Value.combination(values))
-        return Score.total([self._as_score(part, term).scaled(sign) for part, sign, term in terms])
+    def _add(self, node: Node, parts: Iterable[Node], signs: str, terms: Sequence[Meaning]) -> Meaning:
+        constant: Number = 0
+        values = []
+        for k, term in enumerate(terms):
+            if isinstance(term, Value):
+                values.append((-1 if signs[k] == "-" else 1, term))
+            elif isinstance(term, Score):
+                scores = zip(signs, map(self._as_score, parts, terms), strict=True)
+                return Score.total([score.scaled(-1 if sign == "-" else 1) for sign, score in scores])
+            else:
+                constant += -term if signs[k] == "-" else term
+        return self._checked(node, Value.combination(values, constant) if values else constant)
 
-    def _signed(self, node: Node) -> _Rule[Meaning]:
-        return _scaled((yield node.parts[0]), -1 if node.text == "-" else 1)
+    def _signed(self, node: Node, operands: Sequence[Meaning]) -> Meaning:
+        return _scaled(operands[0], -1 if node.text == "-" else 1)
 
-    def _product(self, node: Node) -> _Rule[Meaning]:
-        left = yield node.parts[0]
-        for operator, part in zip(node.text, node.parts[1:], strict=True):
-            right = yield part
+    def _product(self, node: Node, factors: Sequence[Meaning]) -> Meaning:
+        left = factors[0]
+        for k, operator in enumerate(node.text, 1):
+            part, right = node.parts[k], factors[k]
             if operator == "/":
                 divisor = self._as_constant(part, right, "a divisor")
                 if not divisor:
                     raise self.error(part, "zero denominator", "write a fraction such as 1/3")
                 left = _scaled(left, Fraction(divisor.denominator, divisor.numerator))
-            elif isinstance(left, Value) and not left.terms:
-                left = _scaled(right, left.constant)
-            elif isinstance(right, Value) and not right.terms:
-                left = _scaled(left, right.constant)
+            elif not isinstance(left, (Value, Score)):
+                left = _scaled(right, left)
+            elif not isinstance(right, (Value, Score)):
+                left = _scaled(left, right)
             elif isinstance(left, Value) and isinstance(right, Value):
                 hint = "for values that are 0 or 1 use min(x, y); in a score write x[i] * y[j]"
                 raise self.error(part, "a value can be multiplied only by a constant", hint)
@@ -215,66 +216,65 @@ class Expressions:
                     problem = f"this is not bilinear: it multiplies two values at {max(twice)}"
                     raise self.error(part, problem, _BILINEAR)
                 left = first.times(second)
-            self._checked(part, left)
+            left = self._checked(part, left)
         return left
 
-    def _power(self, node: Node) -> _Rule[Meaning]:
-        below, above = node.parts
-        base = Fraction(self._as_constant(below, (yield below), "the base of a power"))
-        exponent = self._as_integer(above, (yield above), "an exponent")
+    def _power(self, node: Node, operands: Sequence[Meaning]) -> Meaning:
+        base = self._as_constant(node.parts[0], operands[0], "the base of a power")
+        exponent = self._as_integer(node.parts[1], operands[1], "an exponent")
         if not base and exponent < 0:
             raise self.error(node, "zero denominator", "0 has no negative powers")
         doublings = max(abs(base.numerator), base.denominator).bit_length() - 1
-        if doublings * abs(exponent) > _MAX_BITS:
+        if doublings * abs(exponent) > MAX_BITS:
             raise self._too_long(node)
-        return self._checked(node, Value.combination((), base**exponent))
+        return self._checked(node, (Fraction(base) if exponent < 0 else base) ** exponent)
 
-    def _read(self, node: Node) -> _Rule[Meaning]:
+    def _read(self, node: Node, operands: Sequence[Meaning]) -> Meaning:
         operand, where = node.parts
-        value = self._as_value(operand, (yield operand))
-        name = yield from self._spell(where)
+        value = self._as_value(operand, operands[0])
+        name = self._spell(where, operands[1:])
         if name in ("i", "j"):
             return Score.at(name, value)
         if name in self.heads:
-            return self.graph.read(self.heads[name], value)
+            return meaning_of(self.graph.read(self.heads[name], value))
         if name in self.values:
             hint = "square brackets hold a head, i or j; an indexed name has braces, as in x{k}"
             raise self.error(where, f"{name} is not a head", hint)
         raise self._unknown(where, name, list(self.heads))
 
-    def _call(self, node: Node) -> _Rule[Meaning]:
+    def _call(self, node: Node, arguments: Sequence[Meaning]) -> Meaning:
         if node.text not in _FUNCTIONS:
             hint = f"the functions are: {', '.join(_FUNCTIONS)}"
             raise self.error(node, f"there is no function {node.text}", hint)
         if node.text == "sum":
             raise self.error(node, "sum takes a range", "write it as sum(k in 1..n: e)")
-        values = []
-        for part in node.parts:
-            values.append(self._as_value(part, (yield part)))
+        graph = self.graph
         if node.text in ("min", "max"):
-            return self.graph.minimum(values) if node.text == "min" else self.graph.maximum(values)
-        if len(values) > 1:
+            values = list(map(self._as_value, node.parts, arguments))
+            return meaning_of(graph.minimum(values) if node.text == "min" else graph.maximum(values))
+        if len(arguments) > 1:
             raise self.error(node.parts[1], f"{node.text} takes one argument", "remove the others")
-        return self.graph.relu(values[0]) if node.text == "relu" else self.graph.absolute(values[0])
+        value = self._as_value(node.parts[0], arguments[0])
+        return meaning_of(graph.relu(value) if node.text == "relu" else graph.absolute(value))
 
     def _as_value(self, node: Node, meaning: Meaning) -> Value:
+        if isinstance(meaning, Value):
+            return meaning
         if isinstance(meaning, Score):
             problem = "[i] and [j] belong in the score of a head, which must be bilinear"
             raise self.error(node, problem, "a plain x is its value here; in a score write relu(x)[j]")
-        return meaning
+        return Value.of(meaning)
 
     def _as_score(self, node: Node, meaning: Meaning) -> Score:
-        if isinstance(meaning, Score):
-            return meaning
-        if meaning.terms:
+        if isinstance(meaning, Value):
             raise self.error(node, "in a score, a value needs its position", "write it as e[i] or e[j]")
-        return Score.constant(meaning.constant)
+        return meaning if isinstance(meaning, Score) else Score.constant(meaning)
 
     def _as_constant(self, node: Node, meaning: Meaning, role: str) -> Number:
-        if isinstance(meaning, Score) or meaning.terms:
+        if isinstance(meaning, (Value, Score)):
             hint = _BILINEAR if isinstance(meaning, Score) else "use numbers, params and loop variables"
             raise self.error(node, f"{role} must be a constant", hint)
-        return meaning.constant
+        return meaning
 
     def _as_integer(self, node: Node, meaning: Meaning, role: str) -> int:
         number = self._as_constant(node, meaning, role)
@@ -283,12 +283,20 @@ class Expressions:
         return number.numerator
 
     def _checked(self, node: Node, meaning: Meaning) -> Meaning:
-        if meaning.bits > _MAX_BITS:
+        if isinstance(meaning, (Value, Score)):
+            if meaning.bits > MAX_BITS:
+                raise self._too_long(node)
+            return meaning.constant if isinstance(meaning, Value) and not meaning.terms else meaning
+        if (abs(meaning.numerator) | meaning.denominator).bit_length() > MAX_BITS:
             raise self._too_long(node)
-        return meaning
+        return plain(meaning)
 
     def _too_long(self, node: Node) -> InputError:
         return self.error(node, f"this gives a number of more than {MAX_DIGITS:,} digits, which is the limit")
+
+
+def meaning_of(value: Value) -> Number | Value:
+    return value if value.terms else value.constant
 
 
 def _scaled(meaning: Meaning, factor: Number) -> Meaning:

@@ -99,6 +99,21 @@ class Node(NamedTuple):
             yield node
             stack += node.parts
 
+    def postfix(self) -> list[tuple[Node, int]]:
+        """The nodes of an expression, each after its operands and with their number.
+
+        A sum over a range has none, since its parts are worked out many times.
+        """
+        order, stack = [], [self]
+        while stack:
+            node = stack.pop()
+            operands = () if node.kind == "total" else node.parts
+            if node.kind == "read":
+                operands = (node.parts[0], *node.parts[1].parts)
+            order.append((node, len(operands)))
+            stack += operands
+        return order[::-1]
+
 
 def _led_by_token(kind: str) -> Callable[[object, list[Any]], Node]:
     return lambda self, children: Node(kind, children[0].start_pos, str(children[0]), tuple(children[1:]))

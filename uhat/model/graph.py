@@ -10,7 +10,6 @@ model = lay_out(graph, accept=graph.names["ab"])
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -44,13 +43,19 @@ class Value:
             for node, multiple in value.terms.items():
                 product = weight if multiple == 1 else weight * multiple
                 terms[node] = terms[node] + product if node in terms else product
-        return Value({node: _plain(x) for node, x in terms.items() if x}, _plain(constant))
+        for x in terms.values():
+            if type(x) is not int or not x:
+                terms = {node: plain(x) for node, x in terms.items() if x}
+                break
+        return Value(terms, constant if type(constant) is int else plain(constant))
 
     @property
     def bits(self) -> int:
         """The length of the longest numerator or denominator."""
-        numbers = (self.constant, *self.terms.values())
-        return max((abs(x.numerator) | x.denominator).bit_length() for x in numbers)
+        ones = 1
+        for x in (self.constant, *self.terms.values()):
+            ones |= abs(x) if type(x) is int else abs(x.numerator) | x.denominator
+        return ones.bit_length()
 
     def __add__(self, other: Value | Number) -> Value:
         return Value.combination([(1, self), (1, other if isinstance(other, Value) else Value.of(other))])
@@ -65,7 +70,7 @@ class Value:
         return self * -1
 
     def __sub__(self, other: Value | Number) -> Value:
-        return self + -other
+        return Value.combination([(1, self), (-1, other if isinstance(other, Value) else Value.of(other))])
 
     def __rsub__(self, other: Number) -> Value:
         return -self + other
@@ -89,23 +94,20 @@ class Head(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """A number for each letter: those that are not zero, by the letter's index."""
 
     entries: tuple[tuple[int, Number], ...]
 
 
-@dataclass(frozen=True)
-class Pointwise:
+class Pointwise(NamedTuple):
     """A value that gets a coordinate of its own, after a ReLU if `rectified`."""
 
     value: Value
     rectified: bool
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(NamedTuple):
     """A value where a head looks, or 0 where it sees nothing."""
 
     head: int
@@ -135,7 +137,7 @@ class Graph:
 
     def table(self, numbers: Mapping[str, Number]) -> Value:
         """A number for each letter. Letters left out get 0."""
-        entries = tuple(sorted((self.alphabet.index[s], _plain(x)) for s, x in numbers.items() if x))
+        entries = tuple(sorted((self.alphabet.index[s], plain(x)) for s, x in numbers.items() if x))
         return self._node(Table(entries)) if entries else ZERO
 
     def relu(self, value: Value) -> Value:
@@ -216,6 +218,6 @@ class Graph:
         return level[0]
 
 
-def _plain(number: Number) -> Number:
+def plain(number: Number) -> Number:
     """Whole numbers are `int`, which is many times faster than `Fraction`."""
     return number.numerator if number.denominator == 1 else number

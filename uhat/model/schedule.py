@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from uhat.model.graph import Graph, Read, Table, Value
+from uhat.model.graph import Graph, Pointwise, Read, Table
 
 # A node moves at most this many levels from where its author put it. Every layer copies the values that
 # wait across it, so moving them further could make a long model quadratic in size.
@@ -22,7 +23,7 @@ class Step(NamedTuple):
 
 def schedule(graph: Graph, nodes: Sequence[int]) -> list[Step]:
     """Steps that compute the `nodes` of a cone, but for its tables."""
-    levels = _earliest_levels(graph, nodes)
+    levels = EarliestLevels(graph).extend(nodes)
     _gather_reads(graph, levels)
     steps: dict[tuple[int, int], Step] = {}
     for index, level in levels.items():
@@ -32,26 +33,38 @@ def schedule(graph: Graph, nodes: Sequence[int]) -> list[Step]:
     return [steps[key] for key in sorted(steps)]
 
 
-def _earliest_levels(graph: Graph, nodes: Sequence[int]) -> dict[int, int]:
-    levels: dict[int, int] = {}
-    scored: dict[int, int] = {}  # The level by which a head's queries and keys are known.
-    top = 0
+class EarliestLevels:
+    """The first level at which each node can be computed. A pointwise node stays there."""
 
-    def known_by(values: Iterable[Value]) -> int:
-        return max((levels.get(k, 0) for value in values for k in value.terms), default=0)
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.pointwise: dict[int, list[int]] = defaultdict(list)  # By level.
+        self._levels: dict[int, int] = {}
+        self._scored: dict[int, int] = {}  # The level by which a head's queries and keys are known.
+        self._top = 0
 
-    for index in nodes:
-        node = graph.nodes[index]
-        if isinstance(node, Table):
-            continue
-        level = max(known_by([node.value]), top - _REACH)
-        if isinstance(node, Read):
-            if node.head not in scored:
-                scored[node.head] = known_by(graph.operands(node.head))
-            level = max(level, scored[node.head])
-        levels[index] = level + 1
-        top = max(top, level + 1)
-    return levels
+    def extend(self, nodes: Iterable[int]) -> dict[int, int]:
+        """Place more nodes, in ascending order. The result has all so far, but for tables."""
+        levels, scored = self._levels, self._scored
+        for index in nodes:
+            node = self.graph.nodes[index]
+            if isinstance(node, Table):
+                continue
+            level = self._top - _REACH if self._top > _REACH else 0
+            for operand in node.value.terms:
+                if levels.get(operand, 0) > level:
+                    level = levels[operand]
+            if isinstance(node, Pointwise):
+                self.pointwise[level + 1].append(index)
+            else:
+                if node.head not in scored:
+                    operands = (k for value in self.graph.operands(node.head) for k in value.terms)
+                    scored[node.head] = max((levels.get(k, 0) for k in operands), default=0)
+                level = max(level, scored[node.head])
+            levels[index] = level + 1
+            if level >= self._top:
+                self._top = level + 1
+        return levels
 
 
 def _gather_reads(graph: Graph, levels: dict[int, int]) -> None:

@@ -1,0 +1,90 @@
+"""The early refusals agree with the limits as running a text finds them."""
+
+import random
+
+import pytest
+
+from automata.errors import InputError
+from automata.reading.options import ReadOptions
+from automata.reading.source import Source
+from uhat.dsl import expansion, expressions, loops, width
+from uhat.dsl.reader import read_dsl
+
+
+def read(text):
+    return read_dsl(Source.of_text(f"alphabet a b\n{text}"), ReadOptions(parameters={"p": 3}))
+
+
+def random_loops(rng):
+    """Loops whose ranges use every operator, sums, a param, and constants that loops define."""
+
+    def number(names, depth):
+        if not depth or rng.random() < 0.2:
+            return rng.choice([*names, *"123"])
+        x, y = number(names, depth - 1), number(names, depth - 1)
+        inner = number([*names, f"s{depth}"], depth - 1)
+        forms = [f"({x} + {y})", f"({x} - {y})", f"{x} × {y} / 2 * 2", f"abs(-{x})", f"relu({x} - 2)"]
+        forms += [f"max({x}, {y}, 1)", f"2^min(relu({x}), 2)", f"2^-1 * {x} * 2"]
+        return rng.choice([*forms, f"sum(s{depth} in 1..min({x}, 3): {inner})"])
+
+    def loop(names, variables):
+        k = f"k{len(variables)}"
+        index = ",".join([*variables, k])
+        before = ",".join([*variables, f"{k} - 1"])
+        lines = [f"t{k}{{{','.join([*variables, '0'])}}} = 1", f"for {k} in 1..min({number(names, 2)}, 12)"]
+        lines.append(f"t{k}{{{index}}} = t{k}{{{before}}} + {number([*names, k], 1)}")
+        names = [*names, k, f"t{k}{{{index}}}"]
+        lines.append(f"x{k}{{{index}}} = sum(m in {k}..min({number(names, 1)}, 9): relu('a' - m))")
+        if len(variables) < 2:
+            lines += loop(names, [*variables, k])
+        return [*lines, "end"]
+
+    return "\n".join(["param p = 1", *loop(["p"], []), "accept 1 > 0"])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_forecast_of_loops_is_exact(monkeypatch, seed):
+    text, scopes = random_loops(random.Random(seed)), []
+    monkeypatch.setattr(loops, "_BATCH", 10)
+    monkeypatch.setattr(
+        expansion, "Expressions", lambda *args: scopes.append(expressions.Expressions(*args)) or scopes[-1]
+    )
+    read(text)
+    size = scopes[0]._expanded
+    monkeypatch.setattr(loops, "MAX_EXPANSION", size)
+    read(text)
+    if size:
+        monkeypatch.setattr(loops, "MAX_EXPANSION", size - 1)
+        with pytest.raises(InputError, match="loops expand"):
+            read(text)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "for k in 1..99\nx{k} = relu('a' - k)\nend",
+        "for r in 1..9\nfor c in 1..9\nx{r,c} = min(r * 'a', c * 'b', 1)\nend\nend",
+        "x = sum(k in 1..99: abs('a' - k))",
+        "x = sum(k in 1..15: relu('a' - k)) + sum(k in 1..15: relu('b' - k))",
+        "head h = leftmost j maximizing sum(k in 1..99: relu('a' - k)[j])",
+    ],
+)
+def test_a_wide_model_is_refused_while_its_loop_runs(monkeypatch, lines):
+    monkeypatch.setattr(width, "MAX_WIDTH", 20)
+    with pytest.raises(InputError, match="width past the limit of 20") as caught:
+        read(f"{lines}\naccept undefined > 0")
+    assert caught.value.line in (2, 3)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "for k in 1..20\nx{k} = relu('a' - k)\nend",
+        "for k in 1..99\nx{k} = relu('a' - min(k, 20))\nend",
+        "x{0} = 'a'\nfor k in 1..200\nx{k} = relu(1 - x{k-1}) + relu('b' - max(k - 20, 0))\nend",
+        "x = sum(k in 1..99: relu(2 - k) * relu('a' - k))",
+    ],
+)
+def test_many_relus_that_share_no_layer_are_not_refused(monkeypatch, lines):
+    monkeypatch.setattr(width, "MAX_WIDTH", 20)
+    assert max(read(f"{lines}\naccept 1 > 0").widths) <= 22
