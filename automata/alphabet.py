@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import compress, product
+from itertools import compress, islice, product
 
 from automata.errors import InputError
 from automata.limits import MAX_ALPHABET, MAX_SPELLED_PROPOSITIONS
@@ -23,14 +23,14 @@ class Alphabet:
     """
 
     def __init__(self, symbols: Iterable[str], *, propositional: bool = False) -> None:
-        listed = [_checked(symbol) for symbol in symbols]
+        listed = [_checked(symbol) for symbol in islice(symbols, MAX_ALPHABET + 1)]
         self.propositional = propositional
         self.symbols = tuple(sorted(listed) if propositional else listed)
         self.index = {symbol: k for k, symbol in enumerate(self.symbols)}
         if not listed and not propositional:
             raise InputError("the alphabet is empty", "list at least one symbol")
         if len(listed) > MAX_ALPHABET:
-            raise InputError(f"the alphabet has {len(listed):,} symbols, past the limit of {MAX_ALPHABET:,}")
+            raise InputError(f"there are more than {MAX_ALPHABET:,} symbols, which is the limit")
         if len(self.index) != len(listed):
             twice = next(s for k, s in enumerate(self.symbols) if self.index[s] != k)
             raise InputError(f"the symbol {twice!r} is listed twice", "remove one")

@@ -19,16 +19,18 @@ def read_dfa(document: Json) -> Dfa:
     document.allow_only("format", "version", "alphabet", "start", "accepting", "transitions")
     alphabet = document.member("alphabet").alphabet()
     table = document.member("transitions")
-    listed = table.elements()
-    if not listed:
+    states = table.length()
+    if not states:
         raise table.error("there is no state", 'list one object for each state, such as {"a": 0}')
-    if len(listed) * alphabet.size > MAX_TRANSITIONS:
+    if states * alphabet.size > MAX_TRANSITIONS:
         raise table.error(f"states times letters is past the limit of {MAX_TRANSITIONS:,}")
-    last = len(listed) - 1
+    last = states - 1
     start = document.member("start").integer(0, last)
     accepting = [state.integer(0, last) for state in document.member("accepting").elements()]
-    numbers = {str(state): state for state in range(len(listed))}
-    return from_partial(alphabet, [_row(row, alphabet, numbers) for row in listed], start, accepting)
+    numbers = {str(state): state for state in range(states)}
+    return from_partial(
+        alphabet, [_row(row, alphabet, numbers) for row in table.elements()], start, accepting
+    )
 
 
 def _row(row: Json, alphabet: Alphabet, numbers: dict[str, int]) -> dict[int, int]:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from automata.errors import InputError
 from automata.reading.source import Source
+from automata.reading.symbols import QUOTES
 from automata.writing import cache_folder
 
 if TYPE_CHECKING:
     from lark import Lark, UnexpectedInput
 
 _END = "$END"
-_QUOTES = "'\"‘’“”„"
 _MOST_LISTED = 8
 
 
@@ -61,7 +61,7 @@ class Grammar:
             offset, problem = len(text.rstrip()), "the input ends too early"
         elif text[offset] == "\n":
             problem = "the line ends too early"
-        elif token is None and text[offset] in _QUOTES:
+        elif token is None and text[offset] in QUOTES:
             return source.error(offset, "this quote is never closed", "write a backslash as '\\\\'")
         else:
             found = text[offset] if token is None else str(token)

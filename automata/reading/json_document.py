@@ -10,7 +10,7 @@ from typing import Any
 
 from automata.alphabet import Alphabet
 from automata.errors import InputError
-from automata.limits import MAX_NESTING
+from automata.limits import MAX_ALPHABET, MAX_NESTING
 from automata.reading.numbers import parse_rational
 from automata.reading.source import LOOKALIKES, Source
 
@@ -66,9 +66,15 @@ class Json:
             if key not in keys:
                 raise value.error("this key is not known", f"the keys here are: {', '.join(keys)}")
 
-    def elements(self) -> list[Json]:
+    def length(self) -> int:
         self._require(isinstance(self.raw, list), "a list")
-        return [Json(self.source, value, (*self.path, k)) for k, value in enumerate(self.raw)]
+        return len(self.raw)
+
+    def element(self, k: int) -> Json:
+        return Json(self.source, self.raw[k], (*self.path, k))
+
+    def elements(self) -> list[Json]:
+        return list(map(self.element, range(self.length())))
 
     def text(self) -> str:
         """A string, or a number as it was written."""
@@ -99,7 +105,7 @@ class Json:
         return value
 
     def alphabet(self) -> Alphabet:
-        symbols = [element.text() for element in self.elements()]
+        symbols = [self.element(k).text() for k in range(min(self.length(), MAX_ALPHABET + 1))]
         try:
             return Alphabet(symbols)
         except InputError as fault:

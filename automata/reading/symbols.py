@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
 
 from automata.alphabet import Alphabet
 from automata.errors import InputError
+from automata.limits import MAX_ALPHABET
 from automata.notes import note
 from automata.reading.source import LOOKALIKES, Source
 
+QUOTES = "'\"‘’“”„"
 # The pattern of a quoted symbol. Inside, a backslash escapes a quote or a backslash and is
 # otherwise itself.
 QUOTED = (
@@ -26,7 +29,12 @@ _QUOTED_OR_COMMENT_OR_ODD = re.compile(rf"""{QUOTED}|[#'"].*|([{re.escape("".joi
 
 def unquote(token: str) -> str:
     """The symbol that a match of `QUOTED` stands for. It may be empty, which callers refuse."""
-    return re.sub(r"""\\([\\'"‘’“”])""", r"\1", token[1:-1])
+    return re.sub(r"""\\([\\'"‘’“”])""", r"\1", token[1:-1]) if "\\" in token else token[1:-1]
+
+
+def spelled(token: str) -> str:
+    """The symbol that a token stands for, be it quoted or bare."""
+    return unquote(token) if token[:1] in QUOTES else token
 
 
 def quote(symbol: str) -> str:
@@ -78,10 +86,35 @@ def read_symbols(source: Source, start: int, end: int, *, comments: bool = True)
         if symbol in symbols:
             raise source.error(offset, f"the symbol {quote(symbol)} is listed twice", "remove one")
         symbols[symbol] = None
+        if len(symbols) > MAX_ALPHABET:
+            raise too_many_symbols(source, offset)
     try:
         return Alphabet(symbols)
     except InputError as fault:
         raise source.error(start, fault.problem, fault.hint) from None
+
+
+def require_few_symbols(
+    source: Source, tokens: Iterable[re.Match[str]], symbol_of: Callable[[str], str | None]
+) -> None:
+    """Refuse a text that names too many symbols. Counting them is many times faster than parsing.
+
+    Group 1 of a token is what may be a symbol. `symbol_of` must not tell two spellings of one apart.
+    """
+    if len(source.text) <= MAX_ALPHABET:
+        return
+    seen: set[str | None] = {None}
+    symbols: set[str | None] = {None}
+    for token in tokens:
+        if token[1] not in seen:
+            seen.add(token[1])
+            symbols.add(symbol_of(token[1]))
+            if len(symbols) - 1 > MAX_ALPHABET:
+                raise too_many_symbols(source, token.start(1))
+
+
+def too_many_symbols(source: Source, offset: int) -> InputError:
+    return source.error(offset, f"there are more than {MAX_ALPHABET:,} symbols, which is the limit")
 
 
 def alphabet_line(alphabet: Alphabet) -> str:

@@ -14,7 +14,7 @@ from automata.limits import MAX_NESTING, MAX_REPEAT
 from automata.notes import note
 from automata.reading.options import ReadOptions
 from automata.reading.source import LOOKALIKES, Source
-from automata.reading.symbols import QUOTED, read_symbols, unquote
+from automata.reading.symbols import QUOTED, read_symbols, require_few_symbols, spelled
 from automata.regexes.language import HABITS, Mentions, Regex
 from automata.regexes.syntax import Kind, Node, matches_empty_word
 
@@ -26,6 +26,7 @@ _BOUNDS = re.compile(rf"{_SPACE}*+([0-9]*+){_SPACE}*+(,?){_SPACE}*+([0-9]*+){_SP
 _COMMENT = re.compile(r"^#|(?<=[ \t])#[ \t]+[^\W\d_]{2}", re.MULTILINE)
 _LATE_HEADER = re.compile(r"^alphabet[ \t]", re.MULTILINE)
 _PASTED = {"¬": "~", "∼": "~", "∧": "&", "∨": "|", "∣": "|", "∗": "*", "−": "-", "–": "-"}
+_NO_OPERATOR = re.compile(rf"({QUOTED}|[^\x00-\x7f\s{_BLANKS}{''.join(_PASTED)}])|['\"].*")
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 
 
@@ -33,6 +34,7 @@ def read_regex(source: Source, options: ReadOptions) -> Regex:
     header = _HEADER.match(source.text)
     alphabet = read_symbols(source, *header.span(1)) if header else options.alphabet
     start = header.end() if header else 0
+    require_few_symbols(source, _NO_OPERATOR.finditer(source.text, start), spelled)
     parser = _Parser(source, start, alphabet)
     pattern = parser.parse()
     mentions = Mentions(source, parser.symbols, parser.pasted)
@@ -175,7 +177,7 @@ class _Parser:
             raise self._error("the alphabet line must come first, and only once")
         if self.token in "^$\\" and self.token not in self.declared:
             note(f"{self.token} is read as a symbol: {HABITS[self.token]}")
-        symbol = self.token if len(self.token) == 1 else unquote(self.token)
+        symbol = spelled(self.token)
         if not symbol:
             raise self._error("a symbol cannot be empty", "write the empty word as ()")
         self.symbols.setdefault(symbol, self.offset)

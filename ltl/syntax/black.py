@@ -8,7 +8,15 @@ from typing import ClassVar
 from automata.notes import note
 from automata.reading.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op
-from ltl.syntax.scanner import BINARY_TEMPORAL, PASTED_INFIX, PASTED_PREFIX, Prefix, Scanner, plain_outside
+from ltl.syntax.scanner import (
+    BINARY_TEMPORAL,
+    PASTED_INFIX,
+    PASTED_PREFIX,
+    Prefix,
+    Scanner,
+    plain_outside,
+    unescaped,
+)
 from ltl.syntax.spelling import Spelling
 
 _SIGNS = {Op.TRUE: "True", Op.FALSE: "False", Op.WEAK_NEXT: "wX", Op.WEAK_PREVIOUS: "Z"}
@@ -37,6 +45,7 @@ _RAW = r"\{(?:[^}\\]|\\[}\\])*+\}"
 
 class BlackScanner(Scanner):
     TOKEN = re.compile(rf"{_NAME.pattern}|{_RAW}|<[-=]>|[-=]>|&&|\|\|")
+    ATOMS = re.compile(rf"({_NAME.pattern}|{_RAW})|\{{(?s:.*)")
     INFIX = _INFIX
     PRECEDENCE: ClassVar = {Op.OR: 20, Op.AND: 30, Op.IMPLIES: 40, Op.IFF: 40} | dict.fromkeys(
         BINARY_TEMPORAL, 50
@@ -47,12 +56,15 @@ class BlackScanner(Scanner):
         super().__init__(source, plain_outside(_RAW + "?", source))
         self._warned = False
 
+    def atom_of(self, token: str) -> str | None:
+        return unescaped(token) if token[0] == "{" else token if _is_bare(token) else None
+
     def operand(self, token: str) -> Formula | list[Prefix]:
         if token in _PREFIX or token in _CONSTANTS:
             self.advance(len(token))
             return [_PREFIX[token]] if token in _PREFIX else _CONSTANTS[token]
         if len(token) > 1 and token[0] == "{":
-            return self.take_atom(re.sub(r"\\(.)", r"\1", token[1:-1]), len(token))
+            return self.take_atom(unescaped(token), len(token))
         if token in _FIRST_ORDER:
             raise self.no_operand(token, "BLACK's first-order syntax is not supported")
         if not _is_bare(token):

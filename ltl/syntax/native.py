@@ -7,10 +7,9 @@ from collections.abc import Collection
 from typing import ClassVar
 
 from automata.errors import InputError
-from automata.limits import MAX_ALPHABET
 from automata.notes import note
 from automata.reading.source import Source
-from automata.reading.symbols import QUOTED, plain_text, quote, unquote
+from automata.reading.symbols import QUOTED, QUOTES, plain_text, quote, unquote
 from ltl.formula import FALSE, TRUE, Formula, Op
 from ltl.syntax.scanner import BINARY_TEMPORAL, PASTED_INFIX, PASTED_PREFIX, Prefix, Scanner, shorten
 from ltl.syntax.spelling import Spelling
@@ -39,8 +38,6 @@ _UNARY = re.compile(r"X\[!\]|[Ww][XY]|[XFGYOHNZ]")
 _RUN = re.compile(rf"(?:{_UNARY.pattern})++")
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(QUOTED)
-_BARE_WORD = re.compile(rf"#.*|{QUOTED}|['\"‘’“”„].*|(\w+)")
-_QUOTES = "'\"‘’“”„"
 
 
 class NativeScanner(Scanner):
@@ -48,12 +45,16 @@ class NativeScanner(Scanner):
 
     BLANKS = re.compile(r"(?:\s+|#.*)*+")
     TOKEN = re.compile(rf"\w++(?:(?<=X)\[!\])?|{QUOTED}|<[-=]>|[-=]>|&&|\|\|")
+    ATOMS = re.compile(
+        rf"(?:alphabet|props)[^\S\n].*|at[^\S\n]++\w++|((?:let[^\S\n]++)?\w++|{QUOTED})|[#{QUOTES}].*"
+    )
     INFIX = _INFIX
     PRECEDENCE: ClassVar = {Op.IFF: 1, Op.IMPLIES: 2, Op.XOR: 3, Op.OR: 4, Op.AND: 5} | dict.fromkeys(
         BINARY_TEMPORAL, 6
     )
 
     def __init__(self, source: Source) -> None:
+        self._let_names: set[str] = set()
         super().__init__(source, plain_text(source))
         self.declared: Collection[str] = ()
         self.definitions: dict[str, Formula] = {}
@@ -78,12 +79,13 @@ class NativeScanner(Scanner):
         self.advance(len(token))
         return found
 
-    def last_formula(self) -> Formula:
-        # Counting the names is many times faster than parsing up to the one that is too many.
-        words = set(_BARE_WORD.findall(self.text, self.at)).difference(self.definitions)
-        if len(words) > MAX_ALPHABET:
-            self.require_few_atoms(sum(map(is_name, words)))
-        return super().last_formula()
+    def atom_of(self, token: str) -> str | None:
+        if token[0] in QUOTES:
+            return unquote(token)
+        if token.startswith("let") and token[3:4].isspace():
+            self._let_names.add(token[4:].lstrip())
+            return None
+        return token if token not in self._let_names and is_name(token) else None
 
     def stray(self) -> InputError:
         if self.peek() in KEYWORDS:
@@ -95,7 +97,7 @@ class NativeScanner(Scanner):
         before, self._last_operators = self._last_operators, ""
         if _QUOTED.fullmatch(token):
             return self.take_atom(unquote(token), len(token))
-        if token and token in _QUOTES:
+        if token and token in QUOTES:
             raise self.error("this quote is never closed", "write a backslash as '\\\\'")
         if token in _INFIX or not _WORD.fullmatch(token):
             raise self.no_operand(token, self._quoting_hint(before, token))

@@ -10,6 +10,7 @@ from typing import ClassVar
 from automata.errors import InputError
 from automata.limits import MAX_ALPHABET
 from automata.reading.source import LOOKALIKES, Source
+from automata.reading.symbols import require_few_symbols, too_many_symbols
 from ltl.formula import Formula, Op, atom, node
 
 BINARY_TEMPORAL = (Op.UNTIL, Op.WEAK_UNTIL, Op.RELEASE, Op.STRONG_RELEASE, Op.SINCE, Op.TRIGGERED)
@@ -32,6 +33,7 @@ class Scanner(ABC):
 
     BLANKS: ClassVar[re.Pattern[str]] = re.compile(r"\s*")
     TOKEN: ClassVar[re.Pattern[str]]
+    ATOMS: ClassVar[re.Pattern[str]]  # Group 1 may be an atom. The rest is what hides atoms, like comments.
     INFIX: ClassVar[Mapping[str, Op]]
     PRECEDENCE: ClassVar[Mapping[Op, int]]  # Higher binds tighter.
     INFIX_HINT: ClassVar[str] = "join the two parts with an operator such as &, | or U"
@@ -41,7 +43,12 @@ class Scanner(ABC):
         self.source, self.text = source, text
         self.at = self.token_end = 0
         self.mentions: dict[str, int] = {}  # The offset where each atom first stands.
+        require_few_symbols(source, self.ATOMS.finditer(text), self.atom_of)
         self.advance(0)
+
+    @abstractmethod
+    def atom_of(self, token: str) -> str | None:
+        """For a quick count: the atom that a find of `ATOMS` stands for, or a part of its name."""
 
     @abstractmethod
     def operand(self, token: str) -> Formula | list[Prefix]:
@@ -124,13 +131,10 @@ class Scanner(ABC):
         if not name or "\n" in name:
             raise self.error("a symbol is non-empty text on one line")
         self.mentions.setdefault(name, self.at)
-        self.require_few_atoms(len(self.mentions))
+        if len(self.mentions) > MAX_ALPHABET:
+            raise too_many_symbols(self.source, self.at)
         self.advance(length)
         return atom(name)
-
-    def require_few_atoms(self, atoms: int) -> None:
-        if atoms > MAX_ALPHABET:
-            raise self.error(f"the formula has more than {MAX_ALPHABET:,} atoms, which is the limit")
 
     def error(self, problem: str, hint: str | None = None) -> InputError:
         return self.source.error(self.at, problem, hint)
@@ -158,6 +162,11 @@ def plain_outside(pattern: str, source: Source) -> str:
         return source.text
     odd = re.escape("".join(LOOKALIKES))
     return re.sub(rf"{pattern}|([{odd}])", lambda m: LOOKALIKES[m[1]] if m[1] else m[0], source.text)
+
+
+def unescaped(token: str) -> str:
+    """What stands between a token's first and last character, where a backslash escapes the next."""
+    return re.sub(r"\\(.)", r"\1", token[1:-1]) if "\\" in token else token[1:-1]
 
 
 def shorten(token: str) -> str:

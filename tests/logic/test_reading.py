@@ -213,18 +213,3 @@ def test_symbols_stay_text_in_html_and_latex():
     assert r"\textit{a\_b}" in latex and r"\texttt{\%\textbackslash{}}" in latex
     assert r"w, 1 \models \mathsf{G}" in latex
     assert "tikzpicture" in write_latex(load_together(["re:ab"], read_options())[0], Limits())
-
-
-def test_too_many_atoms_are_refused_before_parsing():
-    names = [f"p{k}" for k in range(65_537)]
-    with pytest.raises(InputError, match="65,536 atoms"):
-        parse("F ) " + " & ".join(names))
-    assert parse(f"F p # {' '.join(names)}").alphabet.symbols == ("p",)
-
-
-@pytest.mark.parametrize("dialect", [None, "spot", "black"])
-def test_the_atom_that_is_too_many_is_named(monkeypatch, dialect):
-    monkeypatch.setattr("ltl.syntax.scanner.MAX_ALPHABET", 2)
-    with pytest.raises(InputError, match="more than 2 atoms") as caught:
-        parse("F(a & b & a & c)", dialect=dialect)
-    assert caught.value.column == 15

@@ -12,7 +12,7 @@ from automata.limits import MAX_NESTING
 from automata.reading.grammar import Grammar
 from automata.reading.options import ReadOptions
 from automata.reading.source import Source
-from automata.reading.symbols import QUOTED, plain_text, quote, read_symbols, unquote
+from automata.reading.symbols import QUOTED, plain_text, quote, read_symbols, require_few_symbols, spelled
 from ltl.formula import FALSE, TRUE, Formula, Op, node
 from uhat.brasp.expressions import Position, Reference, leaves, letter, predicate
 from uhat.brasp.program import Line, Program, Search
@@ -62,6 +62,7 @@ _TERMS = {
 }
 _ALPHABET_LINE = re.compile(r"(?:\s|#.*)*+(alphabet\b(?![^\S\n]*\(\s*i\s*\)))(.*)")
 _BRACKETS = re.compile(rf"{QUOTED}|(\bQ_#)|#.*|([()\n])")
+_LETTER = re.compile(rf"#.*|\bQ_({QUOTED}|\w+)")
 _REFERENCE = re.compile(rf"({_NAME})\s*\(\s*([ij])\s*\)")
 
 
@@ -72,6 +73,7 @@ def read_brasp(source: Source, options: ReadOptions) -> Program:
         text = text[: declaration.start(1)].ljust(declaration.end()) + text[declaration.end() :]
     elif options.alphabet is not None and not options.alphabet.propositional:
         alphabet = options.alphabet
+    require_few_symbols(source, _LETTER.finditer(text), spelled)
     _scan(source, text)
     placed: list[tuple[int, Line]] = _GRAMMAR.parse(source, text + "\n")
     if not placed:
@@ -156,7 +158,7 @@ def _atom(name: str, index: str) -> Formula:
     position: Position = "i" if index == "i" else "j"
     if not name.startswith("Q_"):
         return predicate(name, position)
-    return letter(unquote(name[2:]) if re.fullmatch(QUOTED, name[2:]) else name[2:], position)
+    return letter(spelled(name[2:]), position)
 
 
 def _mask(text: str) -> Mask:

@@ -24,8 +24,8 @@ class MatrixReader:
 
     def vector(self, value: Json, length: int, counted: str) -> tuple[Number, ...]:
         """A dense list. `counted` says what it has one entry for."""
-        raw = _list(value)
-        if len(raw) != length:
+        raw = value.raw
+        if value.length() != length:
             raise value.error(
                 f"the width is {len(raw):,} here, where {length:,} is needed",
                 f"give one number for each {counted}",
@@ -33,7 +33,7 @@ class MatrixReader:
         numbers = self._numbers
         for k, text in enumerate(raw):
             if not isinstance(text, str) or text not in numbers:
-                number = _element(value, k).rational()
+                number = value.element(k).rational()
                 numbers[str(text)] = number
         return tuple(map(numbers.__getitem__, raw))
 
@@ -73,7 +73,7 @@ class MatrixReader:
         for symbol in alphabet.symbols:
             if symbol not in vectors:
                 raise value.error(f"the symbol {symbol!r} has no vector", "give one for each symbol")
-            _list(vectors[symbol])
+            vectors[symbol].length()
         width = _checked_width(vectors[alphabet.symbols[0]])
         counted = "coordinate of the first symbol"
         return width, tuple(self.row(vectors[symbol], width, counted) for symbol in alphabet.symbols)
@@ -86,25 +86,15 @@ class MatrixReader:
                 if isinstance(entry[1], str):
                     known = self._rows.get(entry)
                     if known is None or known[0] >= columns:
-                        row = self.row(_element(value, k), columns, counted)
+                        row = self.row(value.element(k), columns, counted)
                         known = self._rows[entry] = int(entry[0]), row
                     yield known[1]
                     continue
-            yield self.row(_element(value, k), columns, counted)
-
-
-def _list(value: Json) -> list[str]:
-    if not isinstance(value.raw, list):
-        raise value.error("expected a list")
-    return value.raw
-
-
-def _element(value: Json, k: int) -> Json:
-    return Json(value.source, value.raw[k], (*value.path, k))
+            yield self.row(value.element(k), columns, counted)
 
 
 def _checked_width(value: Json) -> int:
-    if (width := len(_list(value))) > MAX_WIDTH:
+    if (width := value.length()) > MAX_WIDTH:
         raise value.error(f"the width is {width:,}, past the limit of {MAX_WIDTH:,}")
     return width
 

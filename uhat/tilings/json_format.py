@@ -63,10 +63,10 @@ def read_machine(document: Json) -> Tiling:
 
 
 def _tiles(listed: Json) -> dict[str, Tile]:
+    _require_few(len(listed.raw) if listed.is_object else 0, listed)
     members = listed.members()
     if not members:
         raise listed.error("there are no tiles", "list at least the final tile")
-    _require_few(len(members), listed)
     tiles = {}
     for key, edges in members.items():
         name = _symbol(key, edges)
