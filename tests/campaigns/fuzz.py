@@ -13,8 +13,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 STALL_SECONDS = 10  # Of CPU, for one input, with the cost of measuring coverage.
@@ -91,14 +93,24 @@ def fuzz_here(name, seconds, folder):
     tokens = [*TARGETS[name].tokens.split(), "1e999999999", "2^2^2^2^2", "99999", "\u00a0", "\u0301", "²"]
     escaped = ("".join(f"\\x{byte:02x}" for byte in token.encode()) for token in tokens)
     (folder / "tokens").write_text("".join(f'"{token}"\n' for token in escaped))
-    flags = [f"-max_total_time={seconds}", f"-max_len={TARGETS[name].longest}", f"-dict={folder}/tokens"]
-    flags += [f"-artifact_prefix={folder}/finding-", "-print_final_stats=1", "-report_slow_units=600"]
-    atheris.Setup([sys.argv[0], str(folder / "corpus"), *flags], feed, custom_mutator=mutate)
+    flags = [f"-max_len={TARGETS[name].longest}", f"-dict={folder}/tokens"]
+    flags += [f"-artifact_prefix={folder}/finding-", "-report_slow_units=600"]
+    end, runs = time.process_time() + seconds, count(1)
+
+    def run(data):
+        """libFuzzer's own limit is on wall time, which other work on the machine would eat into."""
+        feed(data)
+        done = next(runs)
+        if time.process_time() > end:
+            print(f"executed_units: {done}", flush=True)
+            os._exit(0)
+
+    atheris.Setup([sys.argv[0], str(folder / "corpus"), *flags], run, custom_mutator=mutate)
     atheris.Fuzz()
 
 
 def fuzz_in_child(name, seconds, folder):
-    """Whether the target ran to the end and nothing was found. libFuzzer ends its process."""
+    """Whether the target ran to the end and nothing was found. A target ends its process."""
     folder.mkdir(parents=True, exist_ok=True)
     command = [
         sys.executable,
@@ -123,7 +135,7 @@ def fuzz_in_child(name, seconds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help="default: all")
-    parser.add_argument("--seconds", type=int, default=300, help="for each target")
+    parser.add_argument("--seconds", type=int, default=300, help="of CPU, for each target")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, help="the folder for corpora and findings")
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)

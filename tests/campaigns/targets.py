@@ -94,10 +94,14 @@ def _json(printed, *seeds):
 
 
 _LOGIC = "-> <-> && || ^ xor true false X WX F G U W R M Y Z O H S T ¬ ∧ → 'a' \"b\" "
+_RANGES = (
+    "alphabet a\nparam p = 2\nn{0} = 1\nfor k in 1..2^p\nn{k} = n{k-1} + abs(-k)/2*2\n"
+    "x{k} = sum(m in min(k, 2)..sum(q in 1..relu(n{k}): 1): 'a')\nend\naccept x{1} > 0"
+)
 TARGETS = {
     "dsl": Target(
         partial(language, notation="uhat", printed="uhat"),
-        ["examples/*.uhat", "tests/samples/*.uhat"],
+        ["examples/*.uhat", "tests/samples/*.uhat", _RANGES],
         "param for in .. sum relu leftmost rightmost accept",
         800,
     ),
