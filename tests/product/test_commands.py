@@ -69,6 +69,12 @@ def test_bad_input_exits_with_2(cli, args, says):
     assert says in result.stderr
 
 
+@pytest.mark.parametrize("start", [["re:['-'a]+", "--"], ["--", "re:['-'a]+"]])
+def test_whatever_follows_two_dashes_is_an_operand(cli, start):
+    result = cli("run", "--json", *start, "a", "--", "-a", "-")
+    assert ["".join(run["word"]) for run in result.json["results"]] == ["a", "--", "-a", "-"]
+
+
 def test_standard_input_takes_the_other_operands_alphabet(cli):
     result = cli("equiv", "-", "re:'Go'* 'Stop'", "--from", "ltl", stdin="Go U (Stop & !X true)")
     assert (result.returncode, result.stdout) == (0, "equivalent, for words of every length\n")

@@ -17,6 +17,28 @@ from uhat.loading import READERS, load_together, read_options
 SPEC_HELP = "a file, ltl:FORMULA, re:PATTERN, or - for standard input"
 
 
+def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+    """Options may stand anywhere before a `--`, and whatever follows it is an operand."""
+    end = argv.index("--") if "--" in argv else len(argv)
+    options = list(argv[:end])
+    if "--slice" in options[:-1]:
+        # argparse would take a slice such as -20: for an option.
+        at = options.index("--slice")
+        options[at : at + 2] = [f"--slice={options[at + 1]}"]
+    # argparse loses every later `--`, and the first too if no operand precedes it. No argument holds a NUL.
+    operands = ["\0" + text if re.match("-[^0-9]|-[0-9]+[^0-9]", text) else text for text in argv[end + 1 :]]
+    args, extra = parser.parse_known_intermixed_args(options + operands)
+    if extra:
+        parser.error("unrecognized arguments: " + " ".join(extra).replace("\0", ""))
+
+    def unmarked(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(unmarked, value))
+        return value.removeprefix("\0") if isinstance(value, str) else value
+
+    return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
+
+
 def add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     group = parser.add_argument_group("limits")

@@ -15,7 +15,7 @@ from importlib import import_module
 from automata.errors import Error, InputError, LimitReached
 from automata.notes import Note, show_notes_here
 from automata.processes.budget import run_bounded
-from uhat.cli.arguments import add_common_options, limits_of
+from uhat.cli.arguments import add_common_options, limits_of, parse_arguments
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.cli.status_line import StatusLine, wipe_before_printing
 
@@ -78,11 +78,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         command.configure(parser)
         add_common_options(parser)
         parser.set_defaults(command=argv[0])
-        if "--slice" in argv[:-1]:
-            # argparse would take a slice such as -20: for an option.
-            at = argv.index("--slice")
-            argv[at : at + 2] = [f"--slice={argv[at + 1]}"]
-        return parser.parse_intermixed_args(argv[1:])
+        return parse_arguments(parser, argv[1:])
     from uhat import __version__
 
     parser = argparse.ArgumentParser(
