@@ -52,3 +52,8 @@ def format_number(value: int | Fraction) -> str:
 def format_grouped(value: int) -> str:
     """For people: with commas, as long as those help."""
     return f"{value:,}" if abs(value) < 10**60 else format_number(value)
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as `1 letter` or `2,000 letters`."""
+    return f"{format_grouped(number)} {noun}{'' if number == 1 else 's'}"

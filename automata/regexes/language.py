@@ -10,6 +10,7 @@ from automata.alphabet import Alphabet, Word
 from automata.errors import InputError, Place
 from automata.language import Language, require_same_symbols
 from automata.limits import Limits
+from automata.reading.numbers import counted
 from automata.reading.source import Source
 from automata.reading.symbols import quote
 from automata.regexes.syntax import Kind, Pattern
@@ -102,7 +103,8 @@ class Regex(Language):
         from automata.regexes.printer import pattern_text
 
         text = pattern_text(self.pattern, self.alphabet)
-        return f"<Regex {text if len(text) <= 200 else text[:197] + '...'} over {self.alphabet.size} letters>"
+        shown = text if len(text) <= 200 else text[:197] + "..."
+        return f"<Regex {shown} over {counted(self.alphabet.size, 'letter')}>"
 
     def _repr_html_(self) -> str:
         from html import escape

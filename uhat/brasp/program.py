@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, Trace, require_same_symbols
 from automata.limits import Limits
+from automata.reading.numbers import counted
 from ltl.formula import Formula, postorder
 from uhat.model.model import Mask, Model, Tie
 
@@ -97,4 +98,5 @@ class Program(Language):
         return replace(self, alphabet=alphabet)
 
     def __repr__(self) -> str:
-        return f"<Program with {len(self.lines)} lines over {self.alphabet.size} letters>"
+        lines, letters = counted(len(self.lines), "line"), counted(self.alphabet.size, "letter")
+        return f"<Program with {lines} over {letters}>"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, Trace, require_same_symbols
+from automata.reading.numbers import counted
 
 if TYPE_CHECKING:
     from automata.symbolic.builder import CircuitBuilder
@@ -122,5 +123,9 @@ class Model(Language):
 
         return model_html(self)
 
+    def __hash__(self) -> int:
+        return hash((self.alphabet, len(self.layers), frozenset(self.accept.items())))
+
     def __repr__(self) -> str:
-        return f"<Model with {len(self.layers)} layers over {self.alphabet.size} letters>"
+        layers, letters = counted(len(self.layers), "layer"), counted(self.alphabet.size, "letter")
+        return f"<Model with {layers} over {letters}>"

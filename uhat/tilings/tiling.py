@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
 from automata.limits import Limits
-from automata.reading.numbers import format_number
+from automata.reading.numbers import counted, format_number
 
 if TYPE_CHECKING:
     from automata.symbolic.builder import CircuitBuilder
@@ -96,5 +96,8 @@ class Tiling(Language):
         require_same_symbols(self.alphabet, alphabet)
         return replace(self, alphabet=alphabet)
 
+    def __hash__(self) -> int:
+        return hash((self.alphabet, self.n, self.final))
+
     def __repr__(self) -> str:
-        return f"<Tiling with {len(self.tiles)} tiles and 2^{self.n} columns>"
+        return f"<Tiling with {counted(len(self.tiles), 'tile')} and 2^{self.n} columns>"
