@@ -25,6 +25,7 @@ from ltl.synthesis.pruning import Judge, prunings
 from ltl.synthesis.tracking import Tracker
 
 _FIRST_EFFORT = 50_000
+_MOST_COMPARED = 1_000_000  # With more effort than this, the first plan that finishes is taken.
 _EFFORT_PER_NODE = 100  # What --max-size allows.
 _LARGEST_PRUNED = 60
 
@@ -85,6 +86,8 @@ def _drafts(plans: list[_Plan], limits: Limits) -> list[Ltl]:
                 drafts.append(
                     Ltl(mirror(past) if mirrored else past, dfa.alphabet, "first" if mirrored else "last")
                 )
+                if allowance > _MOST_COMPARED:
+                    break
         if drafts:
             return drafts
         limits.check_size(allowance // _EFFORT_PER_NODE, "the unfinished cascade behind the formula")

@@ -36,6 +36,7 @@ class Refinement(NamedTuple):
     """How a level leads to the next: some sets split into tiles, and a latch tells which is current."""
 
     tiles: list[list[int]]  # For each set, its tiles as sets of the next level. -1 never occurs there.
+    parents: list[list[int]]  # For each set of the next level, the sets that have it as a tile.
     resets: Mapping[Move, int]  # Steps that set the latch to the tile of this index.
     keeps: list[Move]  # Steps that leave it.
 
@@ -90,7 +91,11 @@ class _Splitter:
             tiles[k] = [frozenset(order[place] for place in shape) for shape in shapes[roots[k]]]
         keeps = [move for move in self.onto if move.target in roots]
         level, numbered = self._next_level(tiles, resets, set(keeps))
-        return level, Refinement(numbered, resets, keeps)
+        parents: list[list[int]] = [[] for _ in level.sets]
+        for parent, row in enumerate(numbered):
+            for tile in set(row) - {-1}:
+                parents[tile].append(parent)
+        return level, Refinement(numbered, parents, resets, keeps)
 
     def _coordinates(self) -> tuple[dict[int, int], dict[int, list[int]]]:
         """The sets to split, each with the root of its class and its states in the root's order.

@@ -132,14 +132,15 @@ class _Block:
     def _build_current(self, level: int, sets: int) -> Formula:
         if sets.bit_count() > 1 and self._too_many_unions("sets", level, len(self.levels[level].sets)):
             return any_of(self._current(level, 1 << k) for k in members(sets))
-        rows = self.refinements[level - 1].tiles
-        self.tracker.effort.spend(50 + 2 * sum(map(len, rows)))
+        above = self.refinements[level - 1]
+        touched = sorted({parent for k in members(sets) for parent in above.parents[k]})
+        self.tracker.effort.spend(50 + 2 * sum(len(above.tiles[parent]) for parent in touched))
         whole, parents = 0, dict[int, int]()
-        for parent, row in enumerate(rows):
-            inside = [sets >> tile & 1 for tile in row if tile >= 0]
-            if any(inside) and all(inside):
+        for parent in touched:
+            row = above.tiles[parent]
+            if all(sets >> tile & 1 for tile in row if tile >= 0):
                 whole |= 1 << parent
-            elif any(inside):
+            else:
                 tiles = _bits(k for k, tile in enumerate(row) if tile >= 0 and sets >> tile & 1)
                 parents[tiles] = parents.get(tiles, 0) | 1 << parent
         split = [both(self._current(level - 1, p), self._latch(level - 1, t)) for t, p in parents.items()]
@@ -153,7 +154,7 @@ class _Block:
         return self.later(self._build_latch, level, tiles)
 
     def _build_latch(self, level: int, tiles: int) -> Formula:
-        rows, resets, keeps = self.refinements[level]
+        rows, _, resets, keeps = self.refinements[level]
         if tiles.bit_count() > 1 and self._too_many_unions("tiles", level, max(map(len, rows))):
             return any_of(self._latch(level, 1 << k) for k in members(tiles))
         setting = [move for move, tile in resets.items() if tiles >> tile & 1]
