@@ -5,10 +5,10 @@ Everything else, the packages `ltl` and `automata` included, may change.
 """
 
 from pkgutil import extend_path as _extend_path
-from pkgutil import resolve_name as _resolve_name
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import automata as _automata
+from uhat.lazy import on_first_use as _on_first_use
 
 # automata-lib has a package of the same name. In an editable install the two lie in different folders.
 _automata.__path__ = _extend_path(_automata.__path__, "automata")
@@ -62,13 +62,7 @@ _HOMES = {
     "Language": "automata.language",
     "Result": "automata.result",
 }
-
-
-def __getattr__(name: str) -> object:
-    """Names load on first use, so that the command line imports only what it runs."""
-    if name not in __all__:
-        raise AttributeError(f"module 'uhat' has no attribute {name!r}")
-    return _resolve_name(f"{_HOMES.get(name, 'uhat.api')}:{name}")
+__getattr__ = _on_first_use(__name__, __all__, _HOMES)
 
 
 def __dir__() -> list[str]:

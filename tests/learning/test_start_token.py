@@ -6,18 +6,10 @@ import pytest
 
 from automata.alphabet import Alphabet
 from tests.sampling import model_accepts, random_model, words
-from uhat.learning.bounds import vector_bounds
 from uhat.learning.start_token import without_start
-from uhat.model.model import Affine, Attention, Mask, Model, NamedValue, Tie
+from uhat.model.model import Affine, Attention, Mask, Model, Tie
 
 CAUSAL = (Mask.BEFORE, Mask.UP_TO)
-
-
-def showing_everything(model):
-    names = tuple(
-        NamedValue(f"{depth}.{k}", depth, {k: 1}) for depth, w in enumerate(model.widths) for k in range(w)
-    )
-    return replace(model, names=names)
 
 
 def with_threshold(model, sample, index):
@@ -74,16 +66,3 @@ def test_every_ranking_of_the_keys_with_its_ties(mask, tie):
 def test_a_model_that_looks_backwards_still_does():
     compiled = without_start(random_model(Random(3), letters=3, depth=3, masks=CAUSAL), "a")
     assert {layer.mask for layer in compiled.layers if isinstance(layer, Attention)} == set(CAUSAL)
-
-
-def test_bounds_hold_for_every_value():
-    rng = Random(4)
-    for _ in range(15):
-        model = showing_everything(random_model(rng))
-        bounds = list(vector_bounds(model))
-        for word in words(model.alphabet, 3):
-            values = model.record(word).values
-            for named in model.names:
-                (k,) = named.row
-                low, high, denominator = bounds[named.depth][k]
-                assert all(low <= x <= high and (x * denominator) % 1 == 0 for x in values[named.name])

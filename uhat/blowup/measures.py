@@ -110,8 +110,8 @@ def _smallest(language: Language, limits: Limits) -> Outcome:
 def _rnn(language: Language, limits: Limits) -> Outcome:
     from uhat.rnn.construction import to_rnn
 
-    bits = int(str(to_rnn(language, limits).describe()["state_bits"]))
-    return Outcome({"rnn_bits": Cell(bits, Kind.UPPER_BOUND)})
+    rnn = to_rnn(language, limits)
+    return Outcome({"rnn_bits": Cell(len(rnn.initial) * rnn.bits, Kind.UPPER_BOUND)})
 
 
 def _dfa(language: Language, limits: Limits) -> Outcome:

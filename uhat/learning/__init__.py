@@ -3,10 +3,10 @@
 The names need the extra `uhat[torch]`, and load PyTorch on first use.
 """
 
-from pkgutil import resolve_name as _resolve_name
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from automata.extras import require_extra as _require_extra
+from uhat.lazy import on_first_use as _on_first_use
 
 if _TYPE_CHECKING:
     from uhat.learning.agreement import float_disagreements
@@ -28,18 +28,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Head": "network",
-    "Transformer": "network",
-    "float_disagreements": "agreement",
-    "quantize": "quantization",
+    "Head": "uhat.learning.network",
+    "Transformer": "uhat.learning.network",
+    "float_disagreements": "uhat.learning.agreement",
+    "quantize": "uhat.learning.quantization",
 }
-
-
-def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module 'uhat.learning' has no attribute {name!r}")
-    _require_extra("torch", "torch", "safetensors")
-    return _resolve_name(f"uhat.learning.{_HOMES.get(name, 'api')}:{name}")
+__getattr__ = _on_first_use(
+    __name__, __all__, _HOMES, lambda: _require_extra("torch", "torch", "safetensors")
+)
 
 
 def __dir__() -> list[str]:

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from automata.errors import InputError
 from automata.limits import Limits
 from automata.notes import note
-from uhat.learning.bounds import Bound, affine_bounds, vector_bounds, with_attended
 from uhat.learning.network import Head, PartialRelu, SelfAttention, Transformer
 from uhat.learning.tensors import FLOATS, linear_of
+from uhat.model.bounds import Bound, affine_bounds, vector_bounds, with_attended
 from uhat.model.model import Affine, Attention, Model, Number, Relu, Row
 
 

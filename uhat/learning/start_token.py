@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.language import Trace
-from uhat.learning.bounds import Bound, row_bound, vector_bounds, with_attended
+from uhat.model.bounds import Bound, row_bound, vector_bounds, with_attended
 from uhat.model.graph import ONE, ZERO, Graph, Value
 from uhat.model.layout import lay_out
 from uhat.model.model import Affine, Attention, Layer, Mask, Model, Number, Relu, Row, Tie

@@ -56,3 +56,10 @@ def row_bound(row: Row, bias: Number, vector: Sequence[Bound]) -> Bound:
     ends = [sorted((weight * vector[k].low, weight * vector[k].high)) for k, weight in row.items()]
     denominator = lcm(bias.denominator, *(w.denominator * vector[k].denominator for k, w in row.items()))
     return Bound(bias + sum(low for low, _ in ends), bias + sum(high for _, high in ends), denominator)
+
+
+def score_bound(query: Sequence[Bound], key: Sequence[Bound]) -> Bound:
+    pairs = list(zip(query, key, strict=True))
+    corners = [(q.low * k.low, q.low * k.high, q.high * k.low, q.high * k.high) for q, k in pairs]
+    denominator = lcm(*(q.denominator * k.denominator for q, k in pairs))
+    return Bound(sum(map(min, corners)), sum(map(max, corners)), denominator)
