@@ -113,6 +113,10 @@ def damaged(name, part):
         ("blocks.0.gate", nn.Softmax(-1), "softmax"),
         ("blocks.0.act", nn.GELU(), "GELU"),
         ("blocks.1", nn.TransformerEncoderLayer(4, 2, activation="gelu"), "not ReLU"),
+        ("blocks.0.ff", nn.Sequential(nn.Linear(4, 4), nn.Dropout(), nn.Linear(4, 4)), "wiring"),
+        ("blocks.0.ff", nn.Sequential(nn.Linear(4, 4), nn.ReLU(), nn.Linear(4, 4), nn.ReLU()), "wiring"),
+        ("blocks.0.ff", nn.Sequential(nn.Linear(4, 4), nn.GELU(), nn.Linear(4, 4)), "GELU"),
+        ("head", nn.Sequential(nn.ReLU(), nn.Linear(4, 1)), "wiring"),
         ("blocks.1.linear2", nn.Linear(6, 5), r"shape is \[5, 6\], where \[4, 6\]"),
         ("blocks.1.linear1.bias", nn.Parameter(torch.full([6], torch.nan)), "NaN"),
         ("head", nn.Linear(4, 3), "3 outputs"),
@@ -129,6 +133,57 @@ def test_what_is_outside_the_model_is_refused_by_name(name, part, cause):
 def test_a_linear_map_with_no_known_place_is_refused():
     with pytest.raises(uhat.InputError, match=r"blocks\.0\.gate"):
         learning.from_module(damaged("blocks.0.gate", nn.Linear(4, 4)), **READING)
+
+
+def test_a_sequential_feed_forward_is_the_same_layer():
+    stack = Stack(depth=1)
+    expected, (layer,) = learning.from_module(stack, **READING), stack.blocks
+    chain = nn.Sequential(layer.linear1, nn.ReLU(), nn.Dropout(), layer.linear2)
+    stack.blocks = nn.ModuleList([nn.ModuleDict({"attention": layer.self_attn, "ff": chain})])
+    assert learning.from_module(stack, **READING) == expected
+
+
+def test_the_activation_is_the_one_that_the_layer_calls():
+    stack = Stack(activation=torch.relu)
+    assert len(learning.harden(stack, **READING).layers) == 4
+    stack = Stack()
+    stack.blocks[1].activation = nn.functional.gelu
+    with pytest.raises(uhat.InputError, match=r"blocks\.1: its activation"):
+        learning.harden(stack, **READING)
+
+
+def test_a_square_linear_map_does_not_pass_for_the_embedding():
+    with pytest.raises(uhat.InputError, match=r"no nn\.Embedding"):
+        learning.harden(damaged("embedding", nn.Linear(4, 4, bias=False)), **READING | {"tokens": "abcd"})
+
+
+@pytest.mark.parametrize(
+    ("tokens", "unused", "letters"),
+    [
+        ("s,a,b", "s", ("a", "b")),
+        ("<pad> <s> a", "<pad>,<s>", ("a",)),
+        (["<pad>", "a", "b"], "<pad>", ("a", "b")),
+        ("a,b", "", ("a", ",", "b")),
+        ("_^a", "_^", ("a",)),
+    ],
+)
+def test_tokens_as_text_are_a_list_unless_each_character_has_a_row(tokens, unused, letters):
+    network = learning.harden(Stack(3), unused=unused, **READING | {"tokens": tokens})
+    assert network.alphabet.symbols == letters
+
+
+@pytest.mark.parametrize("options", [{}, READING, {"heads": 2}, {"heads": "2", **READING}])
+def test_a_stock_file_asks_for_arguments_and_not_for_flags(options, tmp_path):
+    safetensors.save_file(Stack().state_dict(), tmp_path / "stack.safetensors")
+    with pytest.raises(uhat.InputError, match="give tokens, mask, tie and the number of heads"):
+        learning.load_weights(tmp_path / "stack.safetensors", **options)
+
+
+def test_rows_that_no_token_names_are_left_out(tmp_path):
+    network = learning.Transformer("ab", nn.Embedding(3, 4), [], nn.Linear(4, 1))
+    learning.save_weights(network, tmp_path / "a.safetensors")
+    loaded = learning.load_weights(tmp_path / "a.safetensors")
+    assert learning.from_module(loaded) == learning.from_module(network)
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])

@@ -177,3 +177,34 @@ def test_an_infinite_weight_is_refused_by_name():
     network.layers[1].linear2.bias.data[0] = torch.inf
     with pytest.raises(uhat.InputError, match=r"layers\.1\.linear2\.bias: a weight is NaN or infinite"):
         learning.from_module(network)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"), [("a,b", ("a", "b")), ("<s>,a,b", ("<s>", "a", "b")), ("a,.", ("a", ",", "."))]
+)
+def test_tokens_as_text(text, tokens):
+    assert learning.Transformer.standard(text).tokens.symbols == tokens
+
+
+def built(embedding, readout):
+    return learning.from_module(learning.Transformer("ab", embedding, [], readout))
+
+
+@pytest.mark.parametrize(
+    ("call", "says"),
+    [
+        (lambda network: network.classify([""]), "the word is empty"),
+        (lambda network: network.batch([]), "needs a word"),
+        (lambda network: learning.float_disagreements(network, "abab"), "a list of words"),
+        (lambda network: learning.float_disagreements(network.readout, ["a"]), "not a Transformer"),
+        (lambda network: learning.quantize(learning.from_module(network), 4), "not a Transformer"),
+        (lambda network: network.standard("ab", heads=[2]), "not a Head"),
+        (lambda network: network.standard("ab", heads=[learning.Head(rank=-1)]), "not a Head"),
+        (lambda network: built(torch.nn.Embedding(1, 16), network.readout), "too few rows"),
+        (lambda network: built(torch.nn.Embedding(2, 16, max_norm=1), network.readout), "max_norm"),
+        (lambda network: built(network.embedding, torch.nn.Sequential(network.readout)), "readout"),
+    ],
+)
+def test_careless_calls_are_refused(call, says):
+    with pytest.raises(uhat.InputError, match=says):
+        call(learning.Transformer.standard("ab"))

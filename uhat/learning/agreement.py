@@ -11,7 +11,7 @@ from torch import Tensor
 from automata.alphabet import Word
 from automata.notes import note
 from automata.result import Result
-from uhat.learning.network import Transformer
+from uhat.learning.network import Transformer, checked_words, require_transformer
 from uhat.learning.settings import MAX_LENGTH
 from uhat.learning.to_model import literal_model, network_to_model
 from uhat.model.model import Attention, Model, NamedValue
@@ -43,11 +43,11 @@ class Disagreement:
 
 def float_disagreements(network: Transformer, words: Iterable[str | Word]) -> list[Disagreement]:
     """The words on which the network, in its own float type, differs from its exact model."""
+    require_transformer(network)
     model = network_to_model(network)
     found = []
-    for typed in words:
+    for word in checked_words(network, words):
         # One word at a time, since rounding depends on the shape of the batch.
-        word = tuple(network.alphabet.word(typed))
         looks: list[Tensor] = []
         if network.classify([word], looks) != [accepted := model.evaluate(word)]:
             found.append(_explained(network, word, accepted, looks))

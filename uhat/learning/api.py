@@ -12,15 +12,14 @@ import torch
 from torch import nn
 
 import uhat
-from automata.alphabet import Alphabet
-from automata.errors import InputError
+from automata.errors import InputError, Place
 from automata.language import Language
 from automata.limits import Limits
 from automata.processes.budget import run_bounded
 from automata.writing import write_file
 from uhat.api import Options, Spec, split_options
 from uhat.learning.from_model import model_to_network
-from uhat.learning.network import Transformer
+from uhat.learning.network import Transformer, require_transformer
 from uhat.learning.settings import Settings
 from uhat.learning.stock import Reading, from_stock_module
 from uhat.learning.to_model import network_to_model
@@ -80,8 +79,7 @@ def to_module(spec: Spec, dtype: torch.dtype = torch.float64, **options: Unpack[
 
 def save_weights(network: Transformer, path: str | os.PathLike[str]) -> None:
     """Write a `.safetensors` file that states its own architecture."""
-    if not isinstance(network, Transformer):
-        raise InputError(f"a {type(network).__name__} is not a Transformer", "make one with harden")
+    require_transformer(network)
     write_file(path, write_weights(network))
 
 
@@ -89,7 +87,14 @@ def load_weights(
     path: str | os.PathLike[str], *, heads: int | None = None, **stock: Unpack[Stock]
 ) -> Transformer:
     """Read what `save_weights` wrote, or with `heads` and the other options a stock stack's `state_dict`."""
-    return network_of(read_weights(os.fspath(path)), heads, _reading(stock) if stock else None)
+    weights = read_weights(os.fspath(path))
+    if weights.architecture is None and (not isinstance(heads, int) or not stock):
+        raise InputError(
+            "the file does not state its architecture",
+            "for a stack of nn.MultiheadAttention, give tokens, mask, tie and the number of heads",
+            Place(weights.path),
+        )
+    return network_of(weights, heads, _reading(stock) if stock else None)
 
 
 def _last_round(language: Language, settings: Settings, limits: Limits, repair: bool) -> Trained:
@@ -97,9 +102,10 @@ def _last_round(language: Language, settings: Settings, limits: Limits, repair: 
 
 
 def _reading(stock: Stock) -> Reading:
-    if missing := [key for key in ("tokens", "mask", "tie") if key not in stock]:
+    if unknown := stock.keys() - Stock.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if missing := [key for key in ("tokens", "mask", "tie") if stock.get(key) is None]:
         raise InputError(
             f"a stock stack does not state its {', '.join(missing)}", "give tokens, mask and tie"
         )
-    given: dict[str, Any] = {**stock, "tokens": Alphabet(stock["tokens"]).symbols}
-    return Reading(**given)
+    return Reading(**stock)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from automata.alphabet import Alphabet, Word
 from automata.errors import InputError
+from uhat.learning.tokens import token_names
 from uhat.model.model import Mask, Tie
 
 _MOST_SCORES = 2**22  # That a head holds at once while words are classified.
@@ -54,6 +55,8 @@ class AttentionHead(nn.Module):
 
     def __init__(self, head: Head, width: int, value_width: int) -> None:
         super().__init__()
+        if not isinstance(head, Head) or head.rank < 0:
+            raise InputError(f"{head!r} is not a Head of rank 0 or more", "write, say: Head(rank=8)")
         self.head = head._replace(mask=_one_of(Mask, head.mask), tie=_one_of(Tie, head.tie))
         self.query = nn.Linear(width, head.rank) if head.rank else None
         self.key = nn.Linear(width, head.rank) if head.rank else None
@@ -152,7 +155,9 @@ class Transformer(nn.Module):
         read_at: Literal["last", "start"] = "last",
     ) -> None:
         super().__init__()
-        self.tokens = Alphabet(tokens)
+        self.tokens = Alphabet(token_names(tokens, len(embedding.weight)))
+        if self.tokens.size > len(embedding.weight):
+            raise InputError(f"embedding: it has too few rows for {self.tokens.size} tokens")
         if start is not None and start not in self.tokens.index:
             raise InputError(f"the start token {start!r} names no row of the embedding", "list it too")
         if read_at not in ("last", "start") or (read_at == "start" and start is None):
@@ -179,7 +184,7 @@ class Transformer(nn.Module):
             raise InputError(
                 "heads is a list with a Head for each", "write, say: heads=[Head(), Head(rank=8)]"
             )
-        tokens = list(tokens)
+        tokens = token_names(tokens)
         embedding = nn.Embedding(len(tokens), width)
         layers: list[nn.Module] = []
         for _ in range(depth):
@@ -187,10 +192,12 @@ class Transformer(nn.Module):
             layers.append(FeedForward(width, hidden or 2 * width))
         return cls(tokens, embedding, layers, nn.Linear(width, 1), start=start, read_at=read_at)
 
-    def batch(self, words: Sequence[Word]) -> tuple[Tensor, Tensor]:
+    def batch(self, words: Iterable[Word]) -> tuple[Tensor, Tensor]:
         """The arguments of `forward`: rows of the embedding, padded on the right, and lengths."""
+        if not (words := list(map(self.alphabet.word, words))):
+            raise InputError("a batch needs a word")
         lead = [] if self.start is None else [self.start]
-        rows = [[self.tokens.code(letter) for letter in (*lead, *self.alphabet.word(w))] for w in words]
+        rows = [[self.tokens.code(letter) for letter in (*lead, *word)] for word in words]
         longest = max(map(len, rows))
         device = self.embedding.weight.device
         padded = torch.tensor([row + [0] * (longest - len(row)) for row in rows], device=device)
@@ -207,10 +214,9 @@ class Transformer(nn.Module):
         logits: Tensor = self.readout(read)
         return logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
 
-    def classify(self, words: Sequence[Word], looks: list[Tensor] | None = None) -> list[bool]:
+    def classify(self, words: Iterable[Word], looks: list[Tensor] | None = None) -> list[bool]:
         """The verdicts of the float forward pass with hard attention."""
-        if isinstance(words, str):
-            raise InputError("classify takes a list of words", f"write: classify([{words[:40]!r}])")
+        words = checked_words(self, words)
         size = max(1, min(1024, _MOST_SCORES // max(map(len, words), default=1) ** 2))
         was_training = self.training
         self.eval()
@@ -220,6 +226,20 @@ class Transformer(nn.Module):
                 return [verdict for batch in batches for verdict in (self(*batch, looks) > 0).tolist()]
         finally:
             self.train(was_training)
+
+
+def require_transformer(network: object) -> None:
+    if not isinstance(network, Transformer):
+        raise InputError(
+            f"a {type(network).__name__} is not a Transformer", "make one with harden or to_module"
+        )
+
+
+def checked_words(network: Transformer, words: Iterable[Word]) -> list[Word]:
+    """Text alone is refused, since each of its characters would pass for a word."""
+    if isinstance(words, str):
+        raise InputError("a list of words is needed, not one word", f"write: [{words[:40]!r}]")
+    return [tuple(network.alphabet.word(word)) for word in words]
 
 
 def _one_of(kind: type[Mask] | type[Tie], value: str) -> Mask | Tie:

@@ -10,7 +10,7 @@ import torch
 
 from automata.alphabet import Word
 from automata.errors import InputError
-from uhat.learning.network import Transformer
+from uhat.learning.network import Transformer, require_transformer
 from uhat.learning.settings import BITS
 from uhat.learning.tensors import require_finite
 from uhat.model.model import Model
@@ -21,6 +21,8 @@ def quantize(network: Transformer, bits: int) -> Transformer:
 
     The power is the smallest that clips no weight. Floats hold the results exactly.
     """
+    if not isinstance(network, torch.nn.Module):
+        require_transformer(network)
     if type(bits) is not int or not BITS[0] <= bits <= BITS[1]:
         raise InputError(f"quantize must be a whole number from {BITS[0]} to {BITS[1]}")
     require_finite(network.named_parameters())

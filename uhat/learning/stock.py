@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,41 +18,35 @@ from torch import Tensor, nn
 
 from automata.errors import InputError
 from uhat.learning.network import Head, SelfAttention, Transformer
+from uhat.learning.refusals import require_supported, require_supported_names
 from uhat.learning.tensors import Store, linear_of
-
-_NORMALISATION = "layer normalisation is outside the model"
-_POSITIONS = "a positional encoding is outside the model"
-_SOFTMAX = "extra keys that absorb attention are a feature of softmax, and outside the model"
-_HINT = "train without it; it is never approximated"
-_REFUSED_NAMES = {
-    r"norm|(^|[._])ln([._0-9]|$)": _NORMALISATION,
-    r"(^|[._])pos(ition(al|s)?)?(_?(emb|enc)[a-z]*)?([._0-9]|$)": _POSITIONS,
-    r"(^|[._])(w?pe|rope|rotary|alibi|inv_freq|rel(ative)?)([._0-9]|$)": _POSITIONS,
-    r"(^|\.)bias_[kv]$": _SOFTMAX,
-    r"(^|\.)[qkv]_proj_weight$": "keys or values of another width belong to cross-attention",
-}
-_WIRED = (nn.Embedding, nn.Linear, nn.ReLU, nn.Dropout, nn.Identity, nn.MultiheadAttention)
+from uhat.learning.tokens import some_of, token_names
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     """What the weights of a stock stack do not say. `tokens` names the rows of the embedding."""
 
-    tokens: Sequence[str]
+    tokens: Iterable[str]
     mask: str
     tie: str
     start: str | None = None
     read_at: Literal["last", "start"] = "last"
-    unused: Sequence[str] = ()
+    unused: Iterable[str] = ()
 
 
 def from_stock_module(module: nn.Module, reading: Reading) -> Transformer:
     heads = {}
     for name, part in module.named_modules(remove_duplicate=False):
-        if problem := _unsupported(part) or _refused_name(name, part):
-            raise InputError(f"{name or type(part).__name__}: {problem}", _HINT)
+        require_supported(name, part)
+        if not isinstance(part, nn.Identity | nn.Dropout):
+            require_supported_names([name])
         if isinstance(part, nn.MultiheadAttention):
             heads[name] = part.num_heads
+    if heads and not any(isinstance(part, nn.Embedding) for part in module.modules()):
+        raise InputError(
+            "there is no nn.Embedding", "an nn.Linear on one-hot vectors is one, with its weight transposed"
+        )
     # A table of positions is often a buffer that `state_dict` leaves out.
     tensors = {**dict(module.named_buffers()), **module.state_dict()}
     return from_stock_tensors(tensors, heads, reading)
@@ -62,9 +56,7 @@ def from_stock_tensors(
     tensors: Mapping[str, Tensor], heads: int | Mapping[str, int], reading: Reading
 ) -> Transformer:
     """`heads` is the number of heads of every attention, or of each by its name."""
-    for name in sorted(tensors):
-        if problem := _refused_name(name):
-            raise InputError(f"{name}: {problem}", _HINT)
+    require_supported_names(sorted(tensors))
     store = Store(tensors)
     attentions = _in_order(_owner(name) for name in tensors if name.split(".")[-1] == "in_proj_weight")
     if not attentions:
@@ -87,7 +79,7 @@ def from_stock_tensors(
 
 def _attention(store: Store, name: str, width: int, count: int, reading: Reading) -> SelfAttention:
     if count < 1 or width % count:
-        raise InputError(f"{name}: its width {width} does not split into {count} heads", "check --heads")
+        raise InputError(f"{name}: its width {width} does not split into {count} heads", "check their number")
     rank = width // count
     weights = store.take(f"{name}.in_proj_weight", 3 * width, width).reshape(3, count, rank, width)
     biases = store.take(f"{name}.in_proj_bias", 3 * width).reshape(3, count, rank)
@@ -129,46 +121,22 @@ def _end_names(store: Store) -> tuple[str, str]:
 
 def _embedding(store: Store, name: str, width: int, reading: Reading) -> tuple[list[str], nn.Embedding]:
     rows = store.shape(f"{name}.weight")[0]
-    if rows != len(reading.tokens):
+    tokens = token_names(reading.tokens, rows)
+    if rows != len(tokens):
         raise InputError(
-            f"{name}: it has {rows} rows, but {len(reading.tokens)} tokens are named",
+            f"{name}: it has {rows} rows, but {len(tokens)} tokens are named",
             "name every row in order, the start token and padding too",
         )
-    unused = set(reading.unused)
-    if unknown := unused.difference(reading.tokens):
+    unused = some_of(tokens, reading.unused)
+    if unknown := unused.difference(tokens):
         raise InputError(f"the unused token {min(unknown)!r} names no row of the embedding", "list it too")
-    used = [k for k, token in enumerate(reading.tokens) if token not in unused]
+    used = [k for k, token in enumerate(tokens) if token not in unused]
     weight = store.take(f"{name}.weight", rows, width)[used]
-    return [reading.tokens[k] for k in used], nn.Embedding.from_pretrained(weight, freeze=False)
+    return [tokens[k] for k in used], nn.Embedding.from_pretrained(weight, freeze=False)
 
 
 def _weighted(store: Store) -> list[str]:
     return [_owner(name) for name in store.left if name.endswith(".weight")]
-
-
-def _unsupported(part: nn.Module) -> str | None:
-    kind = type(part).__name__
-    if "Norm" in kind:
-        return _NORMALISATION
-    if "Softmax" in kind:
-        return "softmax is outside the model"
-    if re.search("Position|Rotary", kind) and "wise" not in kind.lower():
-        return _POSITIONS
-    if isinstance(part, nn.MultiheadAttention) and part.add_zero_attn:
-        return _SOFTMAX
-    if isinstance(part, nn.Embedding) and part.max_norm is not None:
-        return "max_norm normalises the embedding, which is outside the model"
-    if isinstance(part, nn.TransformerEncoderLayer) and part.activation_relu_or_gelu != 1:
-        return "its activation is not ReLU"
-    if isinstance(part, (*_WIRED, nn.ModuleList, nn.Sequential)) or next(part.children(), None) is not None:
-        return None
-    return f"{kind} is outside the model"
-
-
-def _refused_name(name: str, part: nn.Module | None = None) -> str | None:
-    if isinstance(part, nn.Identity | nn.Dropout):
-        return None
-    return next((problem for sign, problem in _REFUSED_NAMES.items() if re.search(sign, name.lower())), None)
 
 
 def _in_order(names: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from automata.errors import InputError
 from uhat.learning.network import AttentionHead, FeedForward, PartialRelu, SelfAttention, Transformer
+from uhat.learning.refusals import require_supported
 from uhat.learning.tensors import require_finite
 from uhat.model.model import Affine, Attention, Layer, Mask, Model, Number, Relu, Row, Tie
 
@@ -32,8 +33,9 @@ def literal_model(network: Transformer) -> Model:
     of its value, which must vanish where the head sees nothing.
     """
     require_finite(network.named_parameters())
+    require_supported("embedding", network.embedding)
     width = network.embedding.embedding_dim
-    embedding = tuple({**row, width: 1} for row in _rows(network.embedding.weight))
+    embedding = tuple({**row, width: 1} for row in _rows(network.embedding.weight[: network.tokens.size]))
     layers: list[Layer] = []
     for number, layer in enumerate(network.layers):
         if isinstance(layer, SelfAttention):
@@ -94,6 +96,8 @@ def _mixed(own: tuple[Row, ...], appended: Affine, offset: int) -> Affine:
 
 
 def _accept(network: Transformer, width: int) -> Row:
+    if not isinstance(network.readout, nn.Linear):
+        raise InputError(f"readout: {type(network.readout).__name__} is outside the model", "use nn.Linear")
     readout = _affine(network.readout)
     if len(readout.rows) not in (1, 2):
         raise InputError(f"readout: it has {len(readout.rows)} outputs", "a verdict needs one or two")

@@ -15,6 +15,7 @@ from automata.errors import InputError, Place
 from automata.reading.json_document import Json, parse_json
 from automata.reading.source import Source, read_bytes
 from uhat.learning.network import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention, Transformer
+from uhat.learning.refusals import require_supported
 from uhat.learning.stock import Reading, from_stock_tensors
 from uhat.learning.tensors import Store
 from uhat.model.model import Mask, Tie
@@ -33,6 +34,7 @@ class Weights(NamedTuple):
 
 
 def write_weights(network: Transformer) -> bytes:
+    require_supported("embedding", network.embedding)
     architecture = {
         "version": VERSION,
         "tokens": network.tokens.symbols,
@@ -42,6 +44,7 @@ def write_weights(network: Transformer) -> bytes:
     }
     text = json.dumps({key: value for key, value in architecture.items() if value is not None})
     tensors = {name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()}
+    tensors["embedding.weight"] = tensors["embedding.weight"][: network.tokens.size].clone()
     return safetensors.torch.save(tensors, {"uhat": text})
 
 
