@@ -110,6 +110,13 @@ def test_what_is_measured_again(tmp_path, monkeypatch):
     assert jobs() == everything
 
 
+def test_without_a_cache_folder_nothing_is_left_in_the_current_one(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "delay.uhat"))
+    result = cli("blowup", "counter", "0")
+    assert result.returncode == 0 and "no cache folder" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["delay.uhat"]
+
+
 def test_the_stored_sample_is_read():
     _, outcomes = resume.read_outcomes(str(Path(__file__).parents[1] / "samples/sample.blowup.json"))
     assert outcomes["a1"] == Outcome({"dfa_states": Cell(14, Kind.EXACT)}, 0.25)

@@ -29,8 +29,11 @@ class ResumeFile:
         self._chosen = path is not None
         self._path: str | None = path if path is not None else _default_path(family)
         self._outcomes: dict[str, Outcome] = {}
-        if path is not None:
-            require_writable(path)
+        if self._path is None:
+            note("there is no cache folder, so a rerun will start anew; choose a file with --resume")
+            return
+        if self._chosen:
+            require_writable(self._path)
         try:
             code, outcomes = read_outcomes(self._path) if _has_content(self._path) else ("", {})
         except InputError as fault:
@@ -86,9 +89,9 @@ def _key(job: Job, *, finished: bool) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
-def _default_path(family: str) -> str:
-    folder = cache_folder() or ""
-    return os.path.join(folder, f"blowup-{hashlib.sha256(os.fsencode(family)).hexdigest()[:12]}.json")
+def _default_path(family: str) -> str | None:
+    folder, name = cache_folder(), f"blowup-{hashlib.sha256(os.fsencode(family)).hexdigest()[:12]}.json"
+    return folder and os.path.join(folder, name)
 
 
 def _has_content(path: str) -> bool:
