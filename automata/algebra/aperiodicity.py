@@ -29,13 +29,17 @@ def require_star_free(dfa: Dfa, limits: Limits) -> None:
     counter = find_counter(structure)
     if counter is None:
         return
-    word = dfa.alphabet.show(structure.spell(counter.word))
-    prefix = dfa.alphabet.show(structure.spell(structure.path(0, counter.states[:1])))
+
+    def quoted(path: Path) -> str:
+        text = dfa.alphabet.show(structure.spell(path))
+        return text if "'" in text or '"' in text else f"'{text}'"
+
+    prefix = structure.path(0, counter.states[:1])
     states = counter.states if len(counter.states) <= 10 else [*counter.states[:9], "..."]
     cycle = " -> ".join(map(str, [*states, states[0]]))
     raise InputError(
-        f"the language is not star-free: {f'after {prefix!r}, ' if prefix else ''}it counts the word "
-        f"{word!r} modulo {len(counter.states)}, on the cycle {cycle} of its minimal DFA",
+        f"the language is not star-free: {f'after {quoted(prefix)}, ' if prefix else ''}it counts the word "
+        f"{quoted(counter.word)} modulo {len(counter.states)}, on the cycle {cycle} of its minimal DFA",
         "UHATs, LTL and B-RASP define exactly the star-free languages; --to dfa and --to regex work for all",
     )
 

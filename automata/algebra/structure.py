@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from automata.alphabet import Alphabet
 from automata.errors import InternalError
 from automata.explicit.dfa import Dfa
 from automata.explicit.graphs import Graph, components, shortest_path
@@ -23,7 +22,7 @@ class Structure:
             firsts.setdefault(column, symbol)
         self.columns = list(firsts)
         self.rows: Graph = list(zip(*firsts, strict=True))
-        self.symbols = Alphabet(firsts.values()).symbols
+        self.symbols = tuple(firsts.values())
         self.accepting = dfa.accepting
         self.limits = limits
 

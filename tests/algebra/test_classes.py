@@ -169,6 +169,11 @@ def test_a_counting_language_is_refused_with_its_cycle():
         require_star_free(dfa_of("((abbabaab){3})+"), Limits())
 
 
+def test_a_refusal_quotes_an_odd_symbol_once():
+    with pytest.raises(InputError, match="after 'x y', it counts the word 'x y' modulo 2"):
+        require_star_free(Dfa(Alphabet(["x y"]), ((1,), (2,), (1,)), frozenset([2])), Limits())
+
+
 def test_a_limit_leaves_only_some_classes_unknown():
     classifier = Classifier(Structure(dfa_of(".*abaabbaaabbb.*", "abc"), Limits(max_states=40)))
     assert classifier.verdict("r_trivial").answer is False
