@@ -53,7 +53,8 @@ def _propositions(alphabet: Alphabet) -> Alphabet | None:
 
     if alphabet.symbols[0] != "{}" or alphabet.bits > MAX_SPELLED_PROPOSITIONS:
         return None
-    full = alphabet.symbols[-1]
+    if (full := alphabet.symbols[-1]) == "{}":
+        return Alphabet([], propositional=True)
     try:
         names = read_symbols(Source("", full), 1, len(full) - 1, comments=False).symbols
     except InputError:

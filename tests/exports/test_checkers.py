@@ -83,7 +83,7 @@ def test_spot_accepts_the_same_words():
     assert empty.split() == [str(k) for k, dfa in enumerate(dfas) if not shortest_length(dfa)]
 
 
-@pytest.mark.parametrize("text", ["p U (q & X[!] p)", "G(p -> F q)", "F G p"])
+@pytest.mark.parametrize("text", ["p U (q & X[!] p)", "G(p -> F q)", "F G p", "X[!] true"])
 def test_spot_translates_a_formula_to_an_equivalent_automaton(tmp_path, text):
     (tmp_path / "ours.hoa").write_text(write_hoa(to_dfa(formula(text), Limits()), Limits()))
     theirs = tool("ltl2tgba", tool("ltlfilt", "--from-ltlf", "-f", text).stdout).stdout
