@@ -94,6 +94,13 @@ def test_token_perturbations(perturbation, where, exact):
     assert not sampled.exhaustive and sampled.low <= exact <= sampled.high
 
 
+def test_a_token_does_not_count_as_its_own_replacement():
+    def found(samples):
+        return estimate(lambda x: x[:, 0] == 2, all_words(3, 2), networks.UniformToken(3), samples=samples)
+
+    assert (found(36).exhaustive, found(36).samples, found(35).exhaustive) == (True, 36, False)
+
+
 @pytest.mark.parametrize(
     ("perturbation", "shape", "tokens"),
     [(networks.PatchNoise(2, 2.0), (1, 3, 4, 5), 6), (networks.EmbeddingNoise(2.0), (1, 3, 4), 3)],

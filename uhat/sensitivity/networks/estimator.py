@@ -66,7 +66,7 @@ def estimate(
     confidence, generator = between("confidence", confidence, 0, 1), seeded(seed)
     predict = Predictor(model, batch_size, arrays=isinstance(inputs, np.ndarray))
     with evaluating(model):
-        if isinstance(perturbation, Replacement) and int(eligible.sum()) * perturbation.choices <= samples:
+        if isinstance(perturbation, Replacement) and perturbation.cases(batch.cpu()[eligible]) <= samples:
             value, samples = _try_all(predict, batch, eligible, perturbation, batch_size)
             low, high, exhaustive = value, value, True
         else:

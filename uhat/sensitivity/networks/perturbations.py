@@ -35,6 +35,10 @@ class Replacement(Perturbation):
     def choice(self, old: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
         """The `index`-th replacement of each token, and its probability."""
 
+    def cases(self, old: Tensor) -> int:
+        """How many replacements of these tokens can occur."""
+        return len(old) * self.choices
+
     def draw(self, old: Tensor, generator: Generator) -> Tensor:
         return self.choice(old, torch.zeros(len(old), dtype=torch.long))[0]
 
@@ -108,6 +112,9 @@ class FrequencyToken(Replacement):
     def choice(self, old: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
         new = self._possible[index]
         return new, self._counts[new] * (new != old) / (self._ends[-1] - self._counts[old.long()])
+
+    def cases(self, old: Tensor) -> int:
+        return super().cases(old) - int(self._counts[old.long()].count_nonzero())
 
     def draw(self, old: Tensor, generator: Generator) -> Tensor:
         # Draw a point on the line of all counts with the old token's stretch cut out.
