@@ -87,6 +87,15 @@ def test_bounded_dyck_grows_gently():
         dfa_to_ltl(dfa, Limits(max_size=20))
 
 
+def test_with_much_effort_the_first_plan_that_finishes_is_taken(monkeypatch):
+    dfa = dfa_of("c(ab)+c.*", "a,b,c")
+    plans = list(from_dfa._plans(dfa, mirrored=False))
+    assert len(from_dfa._drafts(plans, LIMITS)) == len(plans) > 1
+    monkeypatch.setattr(from_dfa, "_MOST_COMPARED", 0)
+    (draft,) = from_dfa._drafts(plans, LIMITS)
+    assert to_dfa(draft, LIMITS) == dfa
+
+
 def test_the_sketch_knows_each_operator():
     alphabet = Alphabet("ab", propositional=True)
     for op, at in product(OPERATORS, ["first", "last"]):
