@@ -180,10 +180,15 @@ def test_an_infinite_weight_is_refused_by_name():
 
 
 @pytest.mark.parametrize(
-    ("text", "tokens"), [("a,b", ("a", "b")), ("<s>,a,b", ("<s>", "a", "b")), ("a,.", ("a", ",", "."))]
+    ("text", "tokens"), [("a,b,c", ("a", "b", "c")), ("<s>,a,b", ("<s>", "a", "b")), ("a,.", ("a", ",", "."))]
 )
 def test_tokens_as_text(text, tokens):
     assert learning.Transformer.standard(text).tokens.symbols == tokens
+
+
+def test_a_comma_that_becomes_a_token_gets_a_note():
+    with pytest.warns(UserWarning, match="the comma too"):
+        assert learning.Transformer.standard("a,b").tokens.symbols == ("a", ",", "b")
 
 
 def built(embedding, readout):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from automata.alphabet import Alphabet
+from automata.notes import note
 from automata.reading.source import Source
 from automata.reading.symbols import read_symbols
 
@@ -13,15 +14,15 @@ from automata.reading.symbols import read_symbols
 def token_names(tokens: Iterable[str], rows: int | None = None) -> tuple[str, ...]:
     """Text is one token a character, or a list like `<s>,a,b`.
 
-    A comma may itself be a token, so the number of `rows` decides where it is known.
+    A comma may itself be a token, so text is a list only if its characters repeat or do not fit the `rows`.
     """
     if not isinstance(tokens, str) or not re.search(r"[\s,]", tokens):
         return Alphabet(tokens).symbols
-    if rows is None:
-        is_list = len(set(tokens)) < len(tokens) or re.fullmatch(r"[<>\w]+(, ?[<>\w]+)+", tokens) is not None
-    else:
-        is_list = len(tokens) != rows
-    return _listed(tokens) if is_list else Alphabet(tokens).symbols
+    if len(set(tokens)) < len(tokens) or rows not in (None, len(tokens)):
+        return _listed(tokens)
+    if rows is None and re.fullmatch(r"[<>\w]+, ?[<>\w]+", tokens):
+        note(f"each character of {tokens!r} is a token, the comma too; for two tokens give a list")
+    return Alphabet(tokens).symbols
 
 
 def some_of(names: Sequence[str], chosen: Iterable[str]) -> set[str]:
