@@ -32,7 +32,7 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
 
 def require_writable(path: str | os.PathLike[str]) -> None:
     """Refuse a hopeless path before long work is spent on its content."""
-    if os.path.isdir(path):
+    if os.path.isdir(path) or os.fspath(path).endswith(os.sep):
         raise _unwritable(path, "it is a folder")
     if not os.path.exists(path) and not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
         raise _unwritable(path, "its folder is missing or read-only")

@@ -23,7 +23,7 @@ from uhat.model.model import Model
 
 Spec = Language | str | os.PathLike[str]
 Value = TypeVar("Value")
-_Operand = Language | loading.Text
+_Operand = Language | loading.Text | Callable[[], loading.Text]
 
 
 class _Reading(TypedDict, total=False):
@@ -98,7 +98,7 @@ def check(
     if not isinstance(certificate, str | os.PathLike):
         raise InputError(f"a {type(certificate).__name__} is not a certificate", "only a yes has one")
     is_text = isinstance(certificate, str) and certificate.lstrip().startswith("{")
-    source = Source.of_text(str(certificate)) if is_text else Source.of_file(os.fspath(certificate))
+    source = partial(Source.of_text, str(certificate)) if is_text else _later(Source.of_file, certificate)
     kind: Kind = "empty" if right is None else "subset" if subset else "equiv"
     specs = [spec for spec in (left, right, assume) if spec is not None]
     return bounded(partial(_proves, source, kind, max_length), specs, options)
@@ -181,11 +181,13 @@ def _decide(kind: Kind, *languages: Language, limits: Limits, **search: Any) -> 
     return decide(kind, operands, limits, assume=assume, **search)
 
 
-def _proves(source: Source, kind: Kind, max_length: int | None, *languages: Language, limits: Limits) -> bool:
+def _proves(
+    source: Callable[[], Source], kind: Kind, max_length: int | None, *languages: Language, limits: Limits
+) -> bool:
     from automata.certificates import check_certificate
 
     operands, assume = _apart(kind, languages)
-    return check_certificate(source, operands, assume, limits) == (
+    return check_certificate(source(), operands, assume, limits) == (
         Question(kind, operands, assume, max_length),
         None,
     )
@@ -199,7 +201,7 @@ def _apart(kind: Kind, languages: tuple[Language, ...]) -> tuple[tuple[Language,
 
 def _read(operand: _Operand, options: Mapping[str, Any]) -> Language:
     reading, limits = split_options(options)
-    read = partial(loading.read_together, [operand], reading)
+    read = partial(_read_together, [operand], reading)
     return (read() if limits.timeout is None and limits.memory is None else run_bounded(limits, read))[0]
 
 
@@ -208,7 +210,7 @@ def bounded(
 ) -> Value:
     """`function(*languages, limits=limits)` in a child, which also does the parsing."""
     reading, limits = split_options(options)
-    read = partial(loading.read_together, [_operand(spec) for spec in specs], reading, asking=asking)
+    read = partial(_read_together, [_operand(spec) for spec in specs], reading, asking=asking)
     value: Value = run_bounded(limits, _on_languages, function, read, limits)
     return value
 
@@ -217,6 +219,13 @@ def _on_languages(
     function: Callable[..., Value], read: Callable[[], list[Language]], limits: Limits
 ) -> Value:
     return function(*read(), limits=limits)
+
+
+def _read_together(
+    operands: Sequence[_Operand], reading: ReadOptions, asking: bool = False
+) -> list[Language]:
+    located = [operand() if callable(operand) else operand for operand in operands]
+    return loading.read_together(located, reading, asking=asking)
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, Limits]:
@@ -231,4 +240,16 @@ def _operand(spec: object, notation: str | None = None) -> _Operand:
         return spec
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"a {type(spec).__name__} is not a SPEC", "give a path, or what uhat.load returned")
-    return loading.locate(os.fsdecode(spec), notation)
+    return _later(partial(loading.locate, notation=notation), spec)
+
+
+def _later(read: Callable[[str], Value], reference: str | os.PathLike[str]) -> Callable[[], Value]:
+    """Leave reading to the child, where the limits hold, unless only this process has the stream."""
+    path = os.fsdecode(reference)
+    if path == "-" or path.startswith(("/dev/", "/proc/self/")):
+        return partial(_itself, read(path))
+    return partial(read, path)
+
+
+def _itself(value: Value) -> Value:
+    return value

@@ -72,4 +72,6 @@ def format_for(chosen: str | None, path: str | None) -> str | None:
     implied = _EXTENSIONS.get(os.path.splitext(path or "")[1].lower())
     if chosen and implied and chosen != implied and not (implied == "json" and chosen in JSON_FORMATS):
         note(f"{path} will hold the format {chosen}, though its extension says {implied}")
+    elif not chosen and implied == "json" and (kind := str(path).lower().split(".")[-2]) in JSON_FORMATS[1:]:
+        note(f"{path} will hold a transformer's matrices; for the format {kind} give --to {kind}")
     return chosen or implied

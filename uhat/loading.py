@@ -14,7 +14,7 @@ from automata.language import Language
 from automata.notes import note
 from automata.reading.options import ReadOptions
 from automata.reading.source import Source
-from automata.reading.symbols import alphabet_line, read_symbols
+from automata.reading.symbols import alphabet_line, quote, read_symbols
 
 Text = tuple[Source, str]  # With its notation.
 
@@ -45,7 +45,7 @@ JSON_READERS = {
     "tiling": "uhat.tilings.json_format:read_tiling",
     "turing": "uhat.tilings.json_format:read_machine",
 }
-READERS |= dict.fromkeys(("dfa", "rnn", "tiling"), READERS["json"])
+READERS |= dict.fromkeys(("dfa", "rnn", "tiling", "turing"), READERS["json"])
 
 
 def read_options(
@@ -64,14 +64,16 @@ def read_options(
         raise InputError(f"at must be 'first' or 'last', not {at!r}")
     if dialect not in (None, "spot", "black"):
         raise InputError(f"dialect must be 'spot' or 'black', not {dialect!r}")
-    if not all(type(value) is int for value in (parameters or {}).values()):
+    if not isinstance(parameters := parameters or {}, Mapping):
+        raise InputError("the parameters must be a mapping", 'write them as {"n": 5}')
+    if not all(type(value) is int for value in parameters.values()):
         raise InputError("each parameter must be an integer")
     declared = None
     if alphabet is not None:
         declared = _symbols(alphabet, "--alphabet")
     elif props is not None:
         declared = Alphabet(_symbols(props, "--props").symbols, propositional=True)
-    return ReadOptions(alphabet=declared, at=at, dialect=dialect, parameters=dict(parameters or {}))
+    return ReadOptions(alphabet=declared, at=at, dialect=dialect, parameters=dict(parameters))
 
 
 def load_together(
@@ -170,10 +172,25 @@ def align(languages: Sequence[Language]) -> list[Language]:
 
 
 def _symbols(given: str | Iterable[str] | Alphabet, option: str) -> Alphabet:
+    if isinstance(given, Alphabet):
+        return given
+    if not isinstance(given, Iterable):
+        raise InputError(f"a {type(given).__name__} lists no symbols", 'write them as "a,b" or ["a", "b"]')
     if not isinstance(given, str):
-        return given if isinstance(given, Alphabet) else Alphabet(given)
+        return Alphabet(given)
     source = Source.of_text(given, option)
-    return read_symbols(source, 0, len(source.text), comments=False)
+    alphabet = read_symbols(source, 0, len(source.text), comments=False)
+    first, last = alphabet.symbols[0], alphabet.symbols[-1]
+    if (
+        len(first) > 1
+        and len(last) > 1
+        and first[0] + last[-1] in ("{}", "[]", "()")
+        and first[-1] != last[-1]
+    ):
+        note(f"the brackets of {option} are read as parts of the symbols; list them bare, as in a,b")
+    elif option == "--alphabet" and alphabet.size == 1 and len(first) > 1:
+        note(f"{option} names the one symbol {quote(first)}; to list several, write them as a,b")
+    return alphabet
 
 
 def _require_parameters_used(options: ReadOptions, texts: Sequence[Text]) -> None:

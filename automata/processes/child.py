@@ -62,12 +62,17 @@ class Child:
 
     def megabytes(self) -> float:
         """The memory of the child and its descendants, less the pages that they still share with us."""
-        total = 0
+        import psutil
+
+        linux, usage = sys.platform == "linux", []
         for process in self._family():
-            with contextlib.suppress(Exception):  # The process may have ended meanwhile.
-                total += (
-                    process.memory_full_info().uss if sys.platform == "linux" else process.memory_info().rss
-                )
+            with contextlib.suppress(psutil.Error, OSError):  # The process may have ended meanwhile.
+                usage.append(process.memory_full_info() if linux else process.memory_info())
+        total: int = sum(held.uss if linux else held.rss for held in usage)
+        if linux and len(usage) > 1:
+            # Pages that the descendants share among themselves are private to none of them.
+            own = psutil.Process().memory_full_info()
+            total = max(total, sum(held.pss for held in usage) + own.pss - own.rss)
         return total / 2**20
 
     def stop(self) -> str:

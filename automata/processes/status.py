@@ -36,6 +36,11 @@ def report_known(fact: str) -> None:
     send("known", fact)
 
 
+def report_typing(typing: bool) -> None:
+    """Say whether this process waits for what the user types, which progress must not overwrite."""
+    send("typing", typing)
+
+
 def report_display() -> None:
     """Say that this process draws its own progress on the terminal."""
     send("display", None)

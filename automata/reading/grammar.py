@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from automata.errors import InputError
 from automata.reading.source import Source
-from automata.reading.symbols import QUOTES
+from automata.reading.symbols import QUOTES, unclosed_quote
 from automata.writing import cache_folder
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Grammar:
         elif text[offset] == "\n":
             problem = "the line ends too early"
         elif token is None and text[offset] in QUOTES:
-            return source.error(offset, "this quote is never closed", "write a backslash as '\\\\'")
+            return unclosed_quote(source, offset)
         else:
             found = text[offset] if token is None else str(token)
             problem = f"{found[:40]!r} is not expected here"

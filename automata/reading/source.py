@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from automata.errors import InputError, Place
 from automata.limits import MAX_FILE_BYTES
+from automata.processes.status import report_typing
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -76,7 +77,9 @@ def read_bytes(path: str) -> bytes:
     """The content of a file, or of standard input for `-`, within the limit on file size."""
     try:
         if path == "-":
+            report_typing(sys.stdin.isatty())
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            report_typing(False)
         else:
             with open(path, "rb") as file:
                 if file.seekable() and file.seek(0, 2) > MAX_FILE_BYTES:

@@ -46,6 +46,16 @@ def quote_if_needed(symbol: str) -> str:
     return symbol if re.fullmatch(r"[A-Za-z0-9_]+", symbol) else quote(symbol)
 
 
+def unclosed_quote(source: Source, offset: int) -> InputError:
+    rest = source.text[offset + 1 :].partition("\n")[0]
+    hint = (
+        "write a backslash as '\\\\'"
+        if "\\" in rest
+        else "close it on this line, with a quote of the same kind"
+    )
+    return source.error(offset, "this quote is never closed", hint)
+
+
 def plain_text(source: Source) -> str:
     """The text with pasted blanks and minus signs made ASCII, outside quoted symbols and comments.
 
@@ -73,7 +83,7 @@ def read_symbols(source: Source, start: int, end: int, *, comments: bool = True)
     while (item := _ITEM.match(source.text, at, end)) and item.lastindex:
         offset, at = item.start(item.lastindex), item.end()
         if item[3]:
-            raise source.error(offset, "this quote is never closed", "write a backslash as '\\\\'")
+            raise unclosed_quote(source, offset)
         if comments and item[2] and "#" in item[2]:
             raise source.error(
                 offset + item[2].index("#"),

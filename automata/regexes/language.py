@@ -22,7 +22,16 @@ if TYPE_CHECKING:
 HABITS = {
     **dict.fromkeys("^$", "the whole word must match, so a pattern needs no anchors"),
     "\\": "a pattern has no escapes; quote the symbol, as in '*'",
-    "ε": "write the empty word as ()",
+    **dict.fromkeys("εϵ", "write the empty word as ()"),
+    **dict.fromkeys("·⋅∘", "a sequence needs no sign"),
+    **dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ", "write a repeat as a{2}"),
+    **dict.fromkeys("\u00ad\u200c\u200d\u200e\u200f", "it is invisible, and may have come with a paste"),
+    **dict.fromkeys("⋆＊", "write any number of copies as *"),
+    "⁺": "write one or more copies as +",
+    "∪": "write a union as |",
+    "∩": "write an intersection as &",
+    "Σ": "write any letter as .",
+    "∅": "write the empty language as ~(.*)",
 }
 
 

@@ -14,7 +14,7 @@ from automata.limits import MAX_NESTING, MAX_REPEAT
 from automata.notes import note
 from automata.reading.options import ReadOptions
 from automata.reading.source import LOOKALIKES, Source
-from automata.reading.symbols import QUOTED, read_symbols, require_few_symbols, spelled
+from automata.reading.symbols import QUOTED, read_symbols, require_few_symbols, spelled, unclosed_quote
 from automata.regexes.language import HABITS, Mentions, Regex
 from automata.regexes.syntax import Kind, Node, matches_empty_word
 
@@ -169,14 +169,15 @@ class _Parser:
 
     def _symbol(self) -> str:
         if LOOKALIKES.get(self.token, self.token) in ("'", '"'):
-            raise self._error("this quote is never closed", "write a backslash as '\\\\'")
+            raise unclosed_quote(self.source, self.offset)
         if self.is_file and _COMMENT.match(self.source.text, self.offset):
             hint = "a pattern has no comments; write the symbol as '#'"
             raise self._error("this # could be a symbol or a comment", hint)
         if self.is_file and _LATE_HEADER.match(self.source.text, self.offset):
             raise self._error("the alphabet line must come first, and only once")
-        if self.token in "^$\\" and self.token not in self.declared:
-            note(f"{self.token} is read as a symbol: {HABITS[self.token]}")
+        if self.token in HABITS and self.token not in self.declared and self.token not in self.symbols:
+            shown = self.token if self.token.isprintable() else f"U+{ord(self.token):04X}"
+            note(f"{shown} is read as a symbol: {HABITS[self.token]}")
         symbol = spelled(self.token)
         if not symbol:
             raise self._error("a symbol cannot be empty", "write the empty word as ()")

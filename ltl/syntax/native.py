@@ -9,7 +9,7 @@ from typing import ClassVar
 from automata.errors import InputError
 from automata.notes import note
 from automata.reading.source import Source
-from automata.reading.symbols import QUOTED, QUOTES, plain_text, quote, unquote
+from automata.reading.symbols import QUOTED, QUOTES, plain_text, quote, unclosed_quote, unquote
 from ltl.formula import FALSE, TRUE, Formula, Op
 from ltl.syntax.scanner import BINARY_TEMPORAL, PASTED_INFIX, PASTED_PREFIX, Prefix, Scanner, shorten
 from ltl.syntax.spelling import Spelling
@@ -98,7 +98,7 @@ class NativeScanner(Scanner):
         if _QUOTED.fullmatch(token):
             return self.take_atom(unquote(token), len(token))
         if token and token in QUOTES:
-            raise self.error("this quote is never closed", "write a backslash as '\\\\'")
+            raise unclosed_quote(self.source, self.at)
         if token in _INFIX or not _WORD.fullmatch(token):
             raise self.no_operand(token, self._quoting_hint(before, token))
         if token not in self.declared:

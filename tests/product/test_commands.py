@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 
 import uhat
 from tests.conftest import ROOT
+from uhat.cli import status_line
 from uhat.cli.main import COMMANDS
 
 UHAT = [sys.executable, "-m", "uhat"]
@@ -61,6 +63,11 @@ def test_a_small_question_imports_nothing_heavy():
         (["count", "re:a"], "--length"),
         (["translate", "re:a", "--to", "dfa", "--flat"], "--to ltl"),
         (["examples", "nothing"], "no example"),
+        (["blowup", "tower", "1..1", "--resume", "r.json", "-o", "./r.json"], "its own file"),
+        (["witness", "tower", "1", "--rival", "-"], "its own file"),
+        (["blowup", "tower", "--", "-2..1"], "no member -2"),
+        (["translate", "re:a", "--to", "ltl", "-o", "new/"], "folder"),
+        (["empty", "ltl:F 'a’"], "same kind"),
     ],
 )
 def test_bad_input_exits_with_2(cli, args, says):
@@ -190,6 +197,69 @@ def test_habits_from_other_notations_get_a_note(cli):
     assert "anchors" in cli("empty", "re:^a$").stderr
     assert "= that opens" in cli("empty", "-", "--from", "regex", stdin="alphabet = a\na").stderr
     assert uhat.parse("alphabet [ ( ) ]\naccept 1 > 0", "uhat").alphabet.symbols == tuple("[()]")
+
+
+@pytest.mark.parametrize(
+    ("args", "says"),
+    [
+        (["empty", "re:(a∪b) & a"], "union"),
+        (["empty", "re:(ab)⁺ & abab"], "one or more"),
+        (["empty", "re:ab\u200e & ab"], "U+200E"),
+        (["count", "re:.+", "--alphabet", "01", "--length", "3"], "the one symbol '01'"),
+        (["count", "re:.+", "--alphabet", "{a,b}", "--length", "3"], "brackets"),
+        (["empty", "re:a", "--assume", "re:a", "--assume", "re:aa"], "only the last --assume"),
+        (["translate", "re:a", "-o", "a.dfa.json"], "--to dfa"),
+        (["witness", "tower", "1", "--rival", "rival.json"], "its extension says json"),
+    ],
+)
+def test_a_likely_slip_gets_a_note(cli, args, says):
+    result = cli(*args)
+    assert result.returncode == 0
+    assert says in result.stderr
+
+
+def test_an_input_that_is_overwritten_is_kept(cli, tmp_path):
+    (tmp_path / "m.re").write_text("(aa)+")
+    (tmp_path / "m.old.re").write_text("older")
+    assert cli("translate", "m.re", "--to", "ltl", "-o", "m.re").returncode == 2
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m.old.re", "m.re"]
+    assert "m.old2.re" in cli("translate", "./m.re", "-o", "m.re").stderr
+    assert [(tmp_path / name).read_text() for name in ("m.old.re", "m.old2.re")] == ["older", "(aa)+"]
+    assert (tmp_path / "m.re").read_text().startswith("alphabet a")
+
+
+def test_output_that_is_cut_short_is_an_error_when_python_is_unbuffered(tmp_path):
+    with open(tmp_path / "out", "w") as out:
+        result = subprocess.run(
+            [*UHAT, "witness", "tower", "9", "--to", "json"],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            env={**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        )
+    assert result.returncode == 2
+    assert b"too large" in result.stderr
+
+
+@pytest.mark.parametrize(("pattern", "code", "start"), [("re:a*", 0, b"equivalent"), ("re:(a", 2, b"")])
+def test_a_broken_standard_error_changes_no_verdict(pattern, code, start):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([*UHAT, "equiv", pattern, "re:a+"], stdout=subprocess.PIPE, stderr=writer)
+    os.close(writer)
+    assert (result.returncode, result.stdout[:10]) == (code, start)
+
+
+def test_progress_does_not_overwrite_what_is_being_typed(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(status_line, "_on_terminal", lambda: True)
+    monkeypatch.setattr(status_line, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(status_line, "_draw", drawn.append)
+    monkeypatch.setattr(os, "get_terminal_size", lambda *_: os.terminal_size((80, 24)))
+    line = status_line.StatusLine()
+    for message in [("typing", True), ("tick", 5), ("typing", False), ("tick", 6)]:
+        line.watch(*message)
+    assert drawn == ["\r\x1b[K6 s: working\r"]
 
 
 def test_a_guessed_alphabet_is_stated_where_it_matters(cli):

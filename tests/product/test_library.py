@@ -1,6 +1,7 @@
 """The public library, as a user's program meets it."""
 
 import ast
+import os
 import pickle
 import subprocess
 import sys
@@ -88,6 +89,8 @@ def test_an_error_has_its_place():
         {"timeout": -1},
         {"max_length": 0},
         {"engine": "oracle"},
+        {"parameters": "n=2"},
+        {"alphabet": 3},
         {"slice": slice(0.5, 2)},
         {"slice": slice(0, 9, 2)},
     ],
@@ -130,6 +133,34 @@ def test_the_timeout_covers_reading(tmp_path):
     assert "--timeout" in uhat.is_empty(tmp_path / "long.uhat", timeout=0.05).reason
     with pytest.raises(uhat.LimitReached):
         uhat.load(tmp_path / "long.uhat", timeout=0.05)
+
+
+def test_the_timeout_covers_a_file_that_never_comes(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe.re")
+    assert "--timeout" in uhat.is_empty(pipe, timeout=0.1).reason
+    with pytest.raises(uhat.LimitReached):
+        uhat.check(pipe, "re:a", timeout=0.1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which pages are shared")
+def test_memory_that_workers_share_counts():
+    script = (
+        "import os, time, uhat\n"
+        "from automata.limits import Limits\n"
+        "from automata.processes.budget import run_bounded\n"
+        "from automata.processes.child import Child\n"
+        "def work():\n"
+        "    held = b'x' * 2**27\n"
+        "    Child(time.sleep, 20)\n"
+        "    time.sleep(20)\n"
+        "run_bounded(Limits(memory=100), work)\n"
+    )
+    assert "--memory" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+
+
+def test_languages_can_be_keys():
+    paths = [DYCK, *(ROOT / "examples").glob("*.json"), *(ROOT / "examples").glob("*.brasp")]
+    assert len({uhat.load(path) for path in paths * 2}) == len(paths)
 
 
 def test_notes_of_the_child_are_warnings_here():

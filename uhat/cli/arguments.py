@@ -12,6 +12,7 @@ from automata.language import Language
 from automata.limits import MAX_DIGITS, Limits
 from automata.reading.numbers import parse_integer
 from automata.reading.options import ReadOptions
+from uhat.cli.output import print_note
 from uhat.loading import READERS, load_together, read_options
 
 SPEC_HELP = "a file, ltl:FORMULA, re:PATTERN, or - for standard input"
@@ -26,15 +27,15 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
         at = options.index("--slice")
         options[at : at + 2] = [f"--slice={options[at + 1]}"]
     # argparse loses every later `--`, and the first too if no operand precedes it. No argument holds a NUL.
-    operands = ["\0" + text if re.match("-[^0-9]|-[0-9]+[^0-9]", text) else text for text in argv[end + 1 :]]
-    args, extra = parser.parse_known_intermixed_args(options + operands)
+    operands = ["\0" + text if re.match("-[^0-9]", text) else text for text in argv[end + 1 :]]
+    args, extra = parser.parse_known_intermixed_args([*options, *argv[end : end + 1], *operands])
     if extra:
         parser.error("unrecognized arguments: " + " ".join(extra).replace("\0", ""))
 
     def unmarked(value: object) -> object:
         if isinstance(value, list):
             return list(map(unmarked, value))
-        return value.removeprefix("\0") if isinstance(value, str) else value
+        return value[1:] if isinstance(value, str) and value.startswith("\0") else value
 
     return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
 
@@ -70,6 +71,17 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "-D", dest="defines", action="append", default=[], metavar="NAME=N", help="set a param of the DSL"
     )
+
+
+class LastCounts(argparse.Action):
+    """For an option that users may expect to add up when it is repeated."""
+
+    def __call__(
+        self, parser: object, args: argparse.Namespace, value: object, option: str | None = None
+    ) -> None:
+        if getattr(args, self.dest) is not None:
+            print_note(f"only the last {option} counts")
+        setattr(args, self.dest, value)
 
 
 def integer(text: str) -> int:

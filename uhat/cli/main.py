@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import gc
-import io
 import os
 import sys
 import time
@@ -16,8 +15,10 @@ from automata.errors import Error, InputError, LimitReached
 from automata.notes import Note, show_notes_here
 from automata.processes.budget import run_bounded
 from uhat.cli.arguments import add_common_options, limits_of, parse_arguments
+from uhat.cli.files import guarding_files
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.cli.status_line import StatusLine, wipe_before_printing
+from uhat.cli.streams import prepare_streams
 
 COMMANDS = {
     "run": "run words through a SPEC",
@@ -42,12 +43,12 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     start = time.monotonic()
-    _prepare_streams()
+    prepare_streams()
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         args.started = start
         try:
-            with StatusLine() as status:
+            with guarding_files(args), StatusLine() as status:
                 return run_bounded(limits_of(args), _execute, args, watch=status.watch)
         except Error as fault:
             return _explain(fault, args, time.monotonic() - start)
@@ -100,7 +101,7 @@ def _module(command: str) -> str:
 
 
 def _execute(args: argparse.Namespace) -> int:
-    _prepare_streams()
+    prepare_streams()
     wipe_before_printing(args.started)
     show_notes_here()
     # Translations make millions of objects and hardly a cycle.
@@ -110,14 +111,6 @@ def _execute(args: argparse.Namespace) -> int:
     code = import_module(_module(args.command)).run(args)
     sys.stdout.flush()
     return int(code)
-
-
-def _prepare_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # The caller closed it.
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _explain(fault: Error, args: argparse.Namespace, seconds: float) -> Exit:

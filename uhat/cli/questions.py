@@ -12,12 +12,23 @@ from automata.language import Language
 from automata.questions import Kind
 from automata.result import Result
 from automata.writing import require_writable, write_file
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_operands, positive
+from uhat.cli.arguments import (
+    SPEC_HELP,
+    LastCounts,
+    add_reading_options,
+    integer,
+    limits_of,
+    load_operands,
+    positive,
+)
+from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, print_note
 
 
 def add_question_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--assume", metavar="SPEC", help="ask only about the words of this SPEC")
+    parser.add_argument(
+        "--assume", action=LastCounts, metavar="SPEC", help="ask only about the words of this SPEC"
+    )
     parser.add_argument(
         "--max-length", type=positive, metavar="N", help="ask only about words up to this length"
     )
@@ -25,7 +36,9 @@ def add_question_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--slice", type=_span, metavar="A:B", help="show these letters of the witness, from 0"
     )
-    parser.add_argument("--certificate", metavar="FILE", help="back a yes with a proof for uhat check")
+    parser.add_argument(
+        "--certificate", type=OutputFile, metavar="FILE", help="back a yes with a proof for uhat check"
+    )
     parser.add_argument("--engine", choices=ENGINES, help="use only this engine (default: all side by side)")
     add_reading_options(parser)
 

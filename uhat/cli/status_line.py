@@ -44,6 +44,8 @@ class StatusLine:
     def watch(self, kind: str, value: Any) -> None:
         if kind == "known":
             self._known = value
+        elif kind == "typing":
+            self._enabled = _on_terminal() and not value
         elif kind == "display":
             # A progress bar that is killed leaves the cursor hidden.
             self._quiet_until, self._farewell = float("inf"), _WIPE + _SHOW_CURSOR

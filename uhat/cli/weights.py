@@ -13,6 +13,7 @@ from automata.limits import Limits
 from automata.reading.numbers import format_number
 from automata.result import Result
 from automata.writing import require_writable, write_file
+from uhat.cli.files import OutputFile
 from uhat.formats import render
 from uhat.model.model import Model
 
@@ -23,7 +24,9 @@ _FORMATS = {".json": "json", ".uhat": "uhat"}
 
 
 def add_model_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the model, as .json or .uhat")
+    parser.add_argument(
+        "-o", "--output", required=True, type=OutputFile, metavar="FILE", help="the model, as .json or .uhat"
+    )
 
 
 def require_model_output(path: str) -> None:

@@ -10,7 +10,7 @@ from automata.alphabet import Alphabet
 from automata.limits import MAX_NESTING
 from automata.reading.grammar import Grammar
 from automata.reading.source import LOOKALIKES, Source
-from automata.reading.symbols import QUOTED, plain_text, read_symbols
+from automata.reading.symbols import QUOTED, plain_text, read_symbols, unclosed_quote
 
 NAME = r"[^\W\d]\w*"
 
@@ -185,9 +185,7 @@ def _logical_lines(source: Source, text: str) -> str:
         if mark[0] == "#" or (mark == "\n" and brackets):
             return " " * len(mark)
         if match["quote"]:
-            raise source.error(
-                at, "this quote is never closed", "write a letter as 'a', and a backslash as '\\\\'"
-            )
+            raise unclosed_quote(source, at)
         if mark in _CLOSING:
             brackets.append(at)
         elif mark in (")", "]", "}"):

@@ -15,6 +15,7 @@ from automata.alphabet import Alphabet, Word
 from automata.explicit.dfa import Dfa, explore
 from automata.language import Language, Trace, require_same_symbols
 from automata.limits import Limits
+from automata.reading.numbers import counted
 from uhat.model.measures import affine_bits, rows_bits
 from uhat.model.model import Affine, Number, Row
 
@@ -109,7 +110,11 @@ class Rnn(Language):
         return replace(self, alphabet=alphabet, embedding=embedding)
 
     def __repr__(self) -> str:
-        return f"<Rnn with {len(self.initial)} state units over {self.alphabet.size} letters>"
+        units, letters = counted(len(self.initial), "state unit"), counted(self.alphabet.size, "letter")
+        return f"<Rnn with {units} over {letters}>"
+
+    def __hash__(self) -> int:
+        return hash((self.alphabet, len(self.initial)))
 
     @property
     def _start(self) -> State:

@@ -22,6 +22,7 @@ from uhat.blowup.resume import ResumeFile
 from uhat.blowup.sweep import sweep
 from uhat.blowup.workers import dask_workers, local_workers
 from uhat.cli.arguments import integer, limits_of, options_of, positive
+from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, print_json, progress_bar
 from uhat.families.catalogue import FAMILIES
 from uhat.plotting import require_plottable
@@ -44,10 +45,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("table", "json", "csv", "latex"),
         help="the format (default: by the extension of -o, else table)",
     )
-    add("-o", "--output", metavar="FILE", help="write there, and not to standard output")
-    add("--plot", metavar="FILE", help="also draw the table, as .svg, .png or .pdf")
+    add("-o", "--output", type=OutputFile, metavar="FILE", help="write there, and not to standard output")
+    add("--plot", type=OutputFile, metavar="FILE", help="also draw the table, as .svg, .png or .pdf")
     add("--cell-timeout", type=float, default=30.0, metavar="SECONDS", help="for each cell (default: 30)")
-    add("--resume", metavar="FILE", help="keep finished cells there (default: in the user's cache)")
+    add(
+        "--resume",
+        type=OutputFile,
+        metavar="FILE",
+        help="keep finished cells there (default: in the user's cache)",
+    )
     add("--fresh", action="store_true", help="measure every cell anew")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=positive, default=1, metavar="N", help="local processes (default: 1)")

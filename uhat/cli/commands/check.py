@@ -7,7 +7,7 @@ import argparse
 from automata.certificates import check_certificate
 from automata.reading.numbers import format_number
 from automata.reading.source import Source
-from uhat.cli.arguments import add_reading_options, limits_of, load_operands
+from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
 from uhat.cli.output import Exit, print_json
 
 EXAMPLE = """uhat equiv 'ltl:b & Y a' 're:.*ab' --certificate proof.json
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "specs", nargs="+", metavar="SPEC", help="the operands of the question, in their order"
     )
-    parser.add_argument("--assume", metavar="SPEC", help="the assumption of the question")
+    parser.add_argument("--assume", action=LastCounts, metavar="SPEC", help="the assumption of the question")
     add_reading_options(parser)
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 from automata.algebra.classes import CLASSES
 from automata.alphabet import Alphabet
+from automata.reading.numbers import counted
 from uhat.classification import classify
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.output import Exit, print_json
@@ -14,12 +16,12 @@ from uhat.cli.output import Exit, print_json
 EXAMPLE = "uhat classify 're:(ab)+'"
 
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
-_FACTS = {
-    "state_changes": "no run changes its state more than {:,} times",
-    "last_letters": "the last {:,} letters decide",
-    "longest": "no word is longer than {:,}",
-    "reason": "{}",
-    "holds": "{}",
+_FACTS: dict[str, Callable[[Any], str]] = {
+    "state_changes": lambda n: f"no run changes its state more than {counted(n, 'time')}",
+    "last_letters": lambda n: "the last letter decides" if n == 1 else f"the last {n:,} letters decide",
+    "longest": lambda n: f"no word is longer than {n:,}",
+    "reason": str,
+    "holds": str,
 }
 _SHOWN_LETTERS = 24
 
@@ -45,9 +47,9 @@ def _print_table(report: dict[str, Any], alphabet: Alphabet) -> None:
         for name, kind in CLASSES.items()
     ]
     if report["states"]:
-        rows.append(("minimal DFA", f"{report['states']:,} states"))
+        rows.append(("minimal DFA", counted(report["states"], "state")))
     if report["semigroup_size"]:
-        rows.append(("syntactic semigroup", f"{report['semigroup_size']:,} elements"))
+        rows.append(("syntactic semigroup", counted(report["semigroup_size"], "element")))
     if fragment := report.get("fragment"):
         rows.append(("heads", ", ".join(fragment["heads"]) or "none"))
         rows.append(("fragment", f"{fragment['name']}: {fragment['languages']}"))
@@ -59,7 +61,7 @@ def _print_table(report: dict[str, Any], alphabet: Alphabet) -> None:
 
 def _explanation(evidence: dict[str, Any], alphabet: Alphabet) -> str:
     if "accepted" not in evidence:
-        return next(text.format(evidence[key]) for key, text in _FACTS.items() if key in evidence)
+        return next(tell(evidence[key]) for key, tell in _FACTS.items() if key in evidence)
 
     def word(side: str) -> str:
         pieces = []

@@ -14,6 +14,7 @@ from automata.errors import InputError, LimitReached
 from automata.limits import Limits
 from automata.reading.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs, positive
+from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.plotting import require_plottable
 from uhat.sensitivity import plots, report
@@ -38,7 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fourier", action="store_true", help=f"give the Fourier weights of one length past {_SHORT} too"
     )
-    parser.add_argument("--plot", metavar="FILE", help="also draw the result, as .png, .svg or .pdf")
+    parser.add_argument(
+        "--plot", type=OutputFile, metavar="FILE", help="also draw the result, as .png, .svg or .pdf"
+    )
     add_reading_options(parser)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from automata.writing import require_writable, write_file
 from uhat.cli import weights
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_specs
+from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, progress_bar
 from uhat.learning.settings import Settings
 
@@ -21,7 +22,9 @@ EXAMPLE = "uhat train 're:(ab)+' -o model.json --repair"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=f"{SPEC_HELP}; or a function such as fn:parity")
     weights.add_model_output(parser)
-    parser.add_argument("--weights", metavar="FILE", help="also save the PyTorch weights, as .safetensors")
+    parser.add_argument(
+        "--weights", type=OutputFile, metavar="FILE", help="also save the PyTorch weights, as .safetensors"
+    )
     parser.add_argument(
         "--repair", action="store_true", help="train on each counterexample, until the model is proved equal"
     )

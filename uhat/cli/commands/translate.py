@@ -10,6 +10,7 @@ from automata.language import Language
 from automata.limits import Limits
 from automata.writing import require_writable
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
+from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
 from uhat.formats import FORMATS, JSON_FORMATS, format_for, render
 from uhat.translation import to_ltl
@@ -27,7 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT",
         help=f"{', '.join(FORMATS)} (default: by the extension of -o)",
     )
-    parser.add_argument("-o", "--output", metavar="FILE", help="write there (default: standard output)")
+    parser.add_argument(
+        "-o", "--output", type=OutputFile, metavar="FILE", help="write there (default: standard output)"
+    )
     group = parser.add_argument_group("with --to ltl")
     group.add_argument("--flat", action="store_true", help="write one line with no let")
     group.add_argument("--flat-dialect", choices=("spot", "black"), help="write that line for this tool")

@@ -15,6 +15,7 @@ from uhat.brasp.builder import reverse
 from uhat.brasp.program import Line, Program
 from uhat.brasp.to_dsl import program_to_dsl
 from uhat.cli.arguments import integer, limits_of
+from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as
 from uhat.families.catalogue import FAMILIES
 from uhat.families.room import require_room
@@ -35,12 +36,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to", choices=[*FORMATS, "tiling"], help="the format (default: by the extension of -o, else uhat)"
     )
-    parser.add_argument("-o", "--output", metavar="FILE", help="write there, and not to standard output")
+    parser.add_argument(
+        "-o", "--output", type=OutputFile, metavar="FILE", help="write there, and not to standard output"
+    )
     parser.add_argument(
         "--reversed", action="store_true", help="accept the reversed words, with j>i and leftmost ties"
     )
     parser.add_argument(
         "--rival",
+        type=OutputFile,
         metavar="FILE",
         help="also write a model that accepts nothing; the pair is the hard case of equivalence",
     )
@@ -51,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     args.to = format_for(args.to, args.output) or "uhat"
     for path in filter(None, (args.output, args.rival)):
         require_writable(path)
-    if args.rival and os.path.realpath(args.rival) == os.path.realpath(args.output or "-"):
+    if args.rival == (args.output or "-"):
         raise InputError("--rival and the witness would go to the same place", "give each its own file")
     program, tiling = _member(args, limits)
     if args.to != "tiling":
@@ -63,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         content = write_tiling(tiling, limits)
     if args.rival:
+        format_for(args.to, args.rival)
         rival = Program(program.alphabet, (Line("accepted", FALSE),), "Accepts no word.")
         deliver(_written(rival, args.to, limits), args.rival)
     deliver_as(args.to, content, args)
