@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Protocol, runtime_checkable
 
-from automata.errors import InputError
+from automata.errors import InputError, LimitReached
 from automata.explicit.counting import count_dfa
 from automata.explicit.dfa import Dfa
 from automata.language import Language
@@ -14,6 +15,7 @@ from automata.symbolic.circuit import Circuit
 from automata.symbolic.determinization import determinize, small_dfa
 
 _SMALL_DFA = 1000
+_FEW_PROPOSITIONS = 4
 
 
 @runtime_checkable
@@ -33,25 +35,27 @@ def count_words(language: Language, length: int, limits: Limits) -> int:
     if isinstance(language, Dfa):
         return count_dfa(minimize(language), length, limits)
     circuit = _circuit(language, limits)
-    if not language.alphabet.propositional and (dfa := small_dfa(circuit, _SMALL_DFA)):
+    listed = not language.alphabet.propositional or language.alphabet.bits <= _FEW_PROPOSITIONS
+    if listed and (dfa := small_dfa(circuit, _SMALL_DFA)):
         return count_dfa(minimize(dfa), length, limits)
     from automata.symbolic.reduction import Reduction, reduce
     from automata.symbolic.runs import count_runs
 
     circuit = reduce(Reduction(circuit)).circuit
-    if language.alphabet.propositional:
-        return count_runs(circuit, length, limits, Effort())
-    # BDDs win where many states have the same count, and the DFA where few do.
+    # Diagrams win where the states are many and alike, and the DFA where they are few.
     allowance = 250_000
-    while True:
-        try:
+    while listed:
+        with suppress(Exhausted):
             return count_runs(circuit, length, limits, Effort(allowance))
-        except Exhausted:
-            pass
         try:
-            return count_dfa(minimize(determinize(circuit, limits, Effort(allowance / 2))), length, limits)
+            dfa = determinize(circuit, limits, Effort(allowance / 2))
         except Exhausted:
             allowance *= 8
+        except LimitReached:
+            break
+        else:
+            return count_dfa(minimize(dfa), length, limits)
+    return count_runs(circuit, length, limits, Effort())
 
 
 def _circuit(language: Language, limits: Limits) -> Circuit:

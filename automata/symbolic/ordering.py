@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from automata.symbolic.circuit import Circuit
 
+FEW_INPUTS = 10
+
 
 def by_structure(circuit: Circuit) -> list[int]:
     """Depth first, each latch just after what it reads. This keeps independent parts apart."""
@@ -39,11 +41,18 @@ def depths(circuit: Circuit) -> dict[int, int]:
             cone = circuit.cone([circuit.next[node - first_latch]])
             depth[node] = 1 + max(depth.get(leaf, 0) for leaf in cone if leaf < first_gate)
     del depth[0]
-    return depth
+    # A guess stays with the latch that keeps it.
+    return depth | dict.fromkeys(range(1 + circuit.alphabet.bits, first_latch), 1)
 
 
 def by_depth(circuit: Circuit) -> list[int]:
     """Parallel delay lines and the registers that copy them interleave, and what selects comes before
-    what is selected.
+    what is selected. That parts inputs from their readers, which many inputs cannot afford.
     """
-    return sorted(by_structure(circuit), key=depths(circuit).__getitem__)
+    order = by_structure(circuit)
+    return order if free_inputs(circuit) > FEW_INPUTS else sorted(order, key=depths(circuit).__getitem__)
+
+
+def free_inputs(circuit: Circuit) -> int:
+    """The number of guesses and propositions."""
+    return circuit.inputs if circuit.alphabet.propositional else circuit.guesses

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from automata.symbolic.bdds import Bdd
 from automata.symbolic.circuit import Circuit
-from automata.symbolic.ordering import by_structure, depths
+from automata.symbolic.ordering import FEW_INPUTS, by_structure, depths, free_inputs
 from automata.symbolic.system import System
 
 FIRST_SAMPLE = 48  # Steps. Each further sample is twice as long.
@@ -33,7 +33,8 @@ def stride_input(circuit: Circuit, step: int, index: int) -> int:
 
 
 def plain_rhythm(circuit: Circuit, period: int = 1, lead: int = 0) -> Rhythm:
-    return Rhythm(period, lead, _order(circuit, period, {}), frozenset(), {})
+    order = _wide_order(circuit, period) if free_inputs(circuit) else _order(circuit, period, {})
+    return Rhythm(period, lead, order, frozenset(), {})
 
 
 def find_rhythm(system: System, layers: Sequence[Bdd]) -> Rhythm | None:
@@ -65,7 +66,10 @@ def find_rhythm(system: System, layers: Sequence[Bdd]) -> Rhythm | None:
         # A memory cell that was 0 throughout is most likely just waiting for its turn.
         if values & moments == moments or (not values & moments and k not in memory)
     }
-    return Rhythm(period, lead, _order(circuit, period, memory), frozenset(memory), constants)
+    # A long run leaves its guesses little choice, but propositions stay free.
+    wide = free_inputs(circuit) - circuit.guesses > FEW_INPUTS
+    order = _wide_order(circuit, period) if wide else _order(circuit, period, memory)
+    return Rhythm(period, lead, order, frozenset(memory), constants)
 
 
 def _sample_run(system: System, layers: Sequence[Bdd]) -> list[int]:
@@ -119,3 +123,13 @@ def _order(circuit: Circuit, period: int, memory: dict[int, int]) -> list[int]:
         for index in range(circuit.inputs):
             keys[stride_input(circuit, step, index)] = (0, period - step, 0)
     return sorted(keys, key=keys.__getitem__)
+
+
+def _wide_order(circuit: Circuit, period: int) -> list[int]:
+    """By structure, with the copies of an input side by side."""
+    order = []
+    for node in by_structure(circuit):
+        order.append(node)
+        if node < circuit.first_latch:
+            order += (stride_input(circuit, step, node - 1) for step in range(period))
+    return order

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from automata.limits import Effort
 from automata.symbolic.bdds import AND, Bdd, Bdds, fold
 from automata.symbolic.circuit import Circuit
 from automata.symbolic.gates import FALSE, TRUE, Gates
@@ -20,8 +21,8 @@ class System(Bdds):
     other numbers. A latch has three neighbouring variables: `now`, `middle` and `then`.
     """
 
-    def __init__(self, circuit: Circuit, order: Sequence[int]) -> None:
-        self.circuit = circuit
+    def __init__(self, circuit: Circuit, order: Sequence[int], effort: Effort | None = None) -> None:
+        self.circuit, self.effort = circuit, effort or Effort()
         self.variable: dict[int, int] = {}
         count = 3
         for node in order:
@@ -52,6 +53,11 @@ class System(Bdds):
     @cached_property
     def settle(self) -> Callable[[Bdd], Bdd]:
         return self.renaming(self.then, self.now)
+
+    def tidy(self) -> int:
+        made = super().tidy()
+        self.effort.spend(made // 4)
+        return made
 
     def function(self, literal: int) -> Bdd:
         """A literal of the circuit, over `inputs` and `now`."""

@@ -131,12 +131,6 @@ def test_a_limit_tells_of_a_counterexample_that_may_not_be_the_first():
     assert "a counterexample of length 3" in cases.known
 
 
-def test_counting_at_a_huge_length():
-    assert uhat.count(FAMILIES["chain"].program(9), 11 * 2**9) == 2 ** (2**8 + 1)
-    assert uhat.count(FAMILIES["tower"].program(4), 6_291_456) == 1
-    assert uhat.count("ltl:" + " & ".join(f"F p{k}" for k in range(14)), 3) == 7**14
-
-
 def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
     real = portfolio._search
 

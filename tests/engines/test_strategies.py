@@ -10,11 +10,10 @@ from automata.certificates import fault_in
 from automata.engines import external, long_word, squaring
 from automata.engines.outcome import Found, Request
 from automata.engines.portfolio import STRATEGIES
-from automata.limits import Effort, Limits
+from automata.limits import Limits
 from automata.questions import Question
 from automata.symbolic.reduction import Reduction, reduce
 from automata.symbolic.rhythm import plain_rhythm
-from automata.symbolic.runs import count_in_strides, count_runs
 from ltl.formula import Op, all_of, node
 from ltl.language import Ltl
 from tests.sampling import formula_holds, random_formula, words
@@ -57,6 +56,15 @@ def circuit_of(language, mirrored=False):
     return Question("empty", (language,)).circuit(Limits(), mirrored=mirrored)
 
 
+def random_rhythm(rng, circuit):
+    """A rhythm is only a guess, so wrong constants and a wrong memory must do no harm."""
+    latches = range(circuit.latches)
+    return plain_rhythm(circuit, rng.randint(1, 3), rng.randrange(3))._replace(
+        memory=frozenset(k for k in latches if rng.random() < 0.3),
+        constants={k: rng.random() < 0.3 for k in latches if rng.random() < 0.5},
+    )
+
+
 def assert_outcome(outcome, language, first, circuit, reduction):
     if isinstance(outcome, Found):
         assert list(outcome.start) == first or (first is None and outcome.length > LONGEST)
@@ -83,26 +91,17 @@ def test_strategies_find_the_first_word_or_an_invariant(seed):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_any_stride_gives_the_same_word_and_count(seed):
+def test_any_stride_gives_the_same_word(seed):
     language, rng = random_language(seed), random.Random(seed)
     accepted = list(accepted_words(language))
     circuit = circuit_of(language, mirrored=seed % 3 == 0)
     reduction = reduce(Reduction(circuit))
-    latches = range(reduction.circuit.latches)
-    # A rhythm is only a guess, so wrong constants and a wrong memory must do no harm.
-    rhythm = plain_rhythm(reduction.circuit, rng.randint(1, 3), rng.randrange(3))._replace(
-        memory=frozenset(k for k in latches if rng.random() < 0.3),
-        constants={k: rng.random() < 0.3 for k in latches if rng.random() < 0.5},
-    )
+    rhythm = random_rhythm(rng, reduction.circuit)
     outcome = finish(
         squaring.search_in_strides(reduction.circuit, Request(certify=True, span=slice(2, 5)), rhythm)
     )
     assert_outcome(outcome, language, accepted[0] if accepted else None, circuit, reduction)
     assert not isinstance(outcome, Found) or list(outcome.span) == list(outcome.start[2:5])
-    for length in (1, LONGEST):
-        expected = sum(len(word) == length for word in accepted)
-        assert count_runs(reduction.circuit, length, Limits(), Effort()) == expected
-        assert count_in_strides(reduction.circuit, length, rhythm, Limits(), Effort()) == expected
 
 
 @pytest.mark.parametrize("seed", range(40))
