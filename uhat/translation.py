@@ -80,8 +80,12 @@ def to_ltl(language: Language, limits: Limits) -> Ltl:
         from uhat.compiler.driver import model_to_ltl
 
         return model_to_ltl(language, limits)
+    from automata.regexes.language import Regex
     from ltl.from_dfa import dfa_to_ltl
+    from ltl.from_regex import from_the_end
 
+    if isinstance(language, Regex) and (ltl := from_the_end(language, limits)):
+        return ltl
     return dfa_to_ltl(to_dfa(language, limits), limits)
 
 

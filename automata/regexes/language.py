@@ -87,10 +87,10 @@ class Regex(Language):
 
         return encode_regex(self.pattern, builder)
 
-    def to_dfa(self, limits: Limits) -> Dfa:
+    def to_dfa(self, limits: Limits, *, mirrored: bool = False) -> Dfa:
         from automata.regexes.construction import Construction
 
-        construction = Construction(self.pattern, self.alphabet, limits)
+        construction = Construction(self.pattern, self.alphabet, limits, mirrored=mirrored)
         return construction.over_symbols(construction.dfa(len(self.pattern) - 1))
 
     def describe(self) -> dict[str, object]:

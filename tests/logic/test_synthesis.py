@@ -17,7 +17,7 @@ from ltl.synthesis.sketch import Sketch
 from tests.logic.support import difference, last_line, parse
 from tests.sampling import OPERATORS, UNARY, random_dfa, random_formula, words
 from uhat.loading import load_together, read_options
-from uhat.translation import to_dfa
+from uhat.translation import to_dfa, to_ltl
 
 LIMITS = Limits()
 
@@ -74,6 +74,22 @@ def test_any_dfa_is_translated_or_refused():
 )
 def test_easy_languages_get_the_obvious_formula(pattern, expected):
     assert last_line(dfa_to_ltl(dfa_of(pattern, "a,b,c"), LIMITS)) == expected
+
+
+@pytest.mark.parametrize("pattern", [".*a.{30}", "b+.*ab.{20}b & ~(.*c.{25})"])
+def test_a_pattern_whose_dfa_is_huge_is_read_from_its_end(pattern):
+    (regex,) = load_together([f"re:{pattern}"], read_options("a,b,c"))
+    ltl = to_ltl(regex, Limits(max_states=5000))
+    rng = random.Random(0)
+    sample = [rng.choices("abc", k=rng.randint(20, 45)) for _ in range(600)]
+    assert [ltl.evaluate(word) for word in sample] == [regex.evaluate(word) for word in sample]
+    assert any(map(regex.evaluate, sample))
+
+
+def test_a_counter_is_named_in_the_forward_dfa():
+    (regex,) = load_together(["re:(abb){2}*c.*a.{12}"], read_options("a,b,c"))
+    with pytest.raises(InputError, match="counts the word '(abb|bba|bab)' modulo 2"):
+        to_ltl(regex, Limits())
 
 
 def test_bounded_dyck_grows_gently():
