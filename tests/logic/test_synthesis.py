@@ -88,7 +88,7 @@ def test_a_pattern_whose_dfa_is_huge_is_read_from_its_end(pattern):
 
 def test_a_counter_is_named_in_the_forward_dfa():
     (regex,) = load_together(["re:(abb){2}*c.*a.{12}"], read_options("a,b,c"))
-    with pytest.raises(InputError, match="counts the word '(abb|bba|bab)' modulo 2"):
+    with pytest.raises(InputError, match=r"counts the word '(abb|bba|bab)' modulo 2"):
         to_ltl(regex, Limits())
 
 
