@@ -83,8 +83,31 @@ def test_a_wide_model_is_refused_while_its_loop_runs(monkeypatch, lines):
         "for k in 1..99\nx{k} = relu('a' - min(k, 20))\nend",
         "x{0} = 'a'\nfor k in 1..200\nx{k} = relu(1 - x{k-1}) + relu('b' - max(k - 20, 0))\nend",
         "x = sum(k in 1..99: relu(2 - k) * relu('a' - k))",
+        "x = sum(k in 1..99: relu('a' + k) - relu('a' + k - 1))",
+        "x = (p - 3) * sum(k in 1..99: relu('a' - k))",
+        "x = -sum(k in 1..99: relu('a' - k)) + sum(k in 1..99: relu('a' - k))",
+        "x = sum(k in 1..99: min(k * 'a', 'b') + max('b', k * 'a'))",
+        "x = relu(0 * sum(k in 1..99: relu('a' - k)))",
+        "head h = leftmost j maximizing sum(k in 1..99: relu('a' - k)[i])",
     ],
 )
 def test_many_relus_that_share_no_layer_are_not_refused(monkeypatch, lines):
     monkeypatch.setattr(width, "MAX_WIDTH", 20)
-    assert max(read(f"{lines}\naccept 1 > 0").widths) <= 22
+    assert max(read(f"param p = 1\n{lines}\naccept 1 > 0").widths) <= 22
+
+
+def test_the_two_sides_of_the_accept_line_may_cancel(monkeypatch):
+    monkeypatch.setattr(width, "MAX_WIDTH", 20)
+    assert read("accept 'a' + sum(k in 1..99: relu('a' - k)) > sum(k in 1..99: relu('a' - k))").accepts("a")
+
+
+def test_the_forecast_of_deep_loops_holds_few_numbers(monkeypatch):
+    held, batch = [], loops._Batch
+    monkeypatch.setattr(loops, "_Batch", lambda n, named: held.append(n * len(named)) or batch(n, named))
+    read(
+        "for k in 1..2000\n"
+        + "".join(f"for k{d} in 1..1\n" for d in range(50))
+        + "end\n" * 51
+        + "accept 1 > 0"
+    )
+    assert max(held) <= loops._BATCH * loops._FEW_VARIABLES

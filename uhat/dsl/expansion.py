@@ -58,7 +58,9 @@ class _Expansion:
             statement = next(stack[-1], None)
             if statement is None:
                 stack.pop()
-            elif statement.kind == "loop":
+                continue
+            self.scope.width.line = statement
+            if statement.kind == "loop":
                 stack.append(self._unroll(statement))
             elif statement.kind == "head":
                 self._head(*statement.parts)
@@ -77,6 +79,7 @@ class _Expansion:
                 f"{comparison.text} is not allowed, since a model accepts by the strict test <t, v> > 0",
                 "for whole numbers, L >= R is L + 1 > R",
             )
+        self.scope.width.line = statement
         difference = self.scope.value(left) - self.scope.value(right)
         return difference if comparison.text == ">" else -difference
 

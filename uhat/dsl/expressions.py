@@ -34,8 +34,8 @@ class Expressions:
         self.graph = graph
         self.values: dict[str, Number | Value] = {}
         self.heads: dict[str, int] = {}
+        self.width = WidthWatch(graph)
         self._expanded = 0
-        self._width = WidthWatch(graph)
         self._literals: dict[str, Meaning] = {}
         self._stack: list[Meaning] = []  # Operands wait here, so deep expressions use no call stack.
         self._programs: dict[int, list[tuple[_Rule, Node, int]]] = {}  # By the `id` of an expression.
@@ -95,8 +95,8 @@ class Expressions:
         for number in range(low, high + 1):
             self.values[span.text] = number
             yield number
-            if len(self.graph.nodes) > self._width.due:
-                self._width.check(self.source, span, self._waiting())
+            if len(self.graph.nodes) > self.width.due:
+                self.width.check(self.source, span, self._waiting())
         self.values.pop(span.text, None)
 
     def _waiting(self) -> Iterator[Value]:

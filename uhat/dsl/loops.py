@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from itertools import accumulate, chain, islice, pairwise, repeat
 from operator import add, mul, neg, sub
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from uhat.model.model import Number
 
 _BATCH = 4096
 _GROWTH = 8
+_FEW_VARIABLES = 8  # Each level of nesting holds a column for each variable, so deep batches are shorter.
 _Column = list[Any]  # A number for each pass of a batch.
 
 
@@ -77,6 +79,7 @@ class _Forecast:
     def __init__(self, source: Source, needed: set[str], parameters: Mapping[str, int]) -> None:
         self.source, self.needed, self.parameters = source, needed, parameters
         self.constants: dict[str, dict[tuple[Number, ...], Number]] = defaultdict(dict)
+        self.number = cache(lambda text: plain(parse_rational(text)))
         self.size = 0
         self.outermost = Node("range", 0)  # It takes the blame, unless one range alone is too long.
 
@@ -153,7 +156,7 @@ class _Forecast:
 
     def _step(self, node: Node, operands: list[_Column], batch: _Batch) -> _Column:
         if node.kind == "number":
-            return [plain(parse_rational(node.text))] * batch.passes
+            return [self.number(node.text)] * batch.passes
         if node.kind == "name":
             if not operands and node.text in batch.variables:
                 return batch.variables[node.text]
@@ -176,8 +179,9 @@ def _batches(variable: str, ranges: Sequence[range], outer: _Batch) -> Iterator[
     streams = {v: chain.from_iterable(map(repeat, column, counts)) for v, column in outer.variables.items()}
     streams[variable] = chain.from_iterable(ranges)
     left, passes = sum(counts), outer.passes
+    largest = _BATCH // (1 + len(streams) // _FEW_VARIABLES)
     # Batches start small, since a range that explodes can have an end too long to work out in a later pass.
-    while passes := min(left, _GROWTH * passes, _BATCH):
+    while passes := min(left, _GROWTH * passes, largest):
         yield _Batch(passes, {v: list(islice(stream, passes)) for v, stream in streams.items()})
         left -= passes
 

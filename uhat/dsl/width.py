@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from itertools import repeat
 
 from automata.limits import MAX_WIDTH
 from automata.reading.source import Source
@@ -17,6 +18,7 @@ class WidthWatch:
 
     def __init__(self, graph: Graph) -> None:
         self.due: float = MAX_WIDTH  # Up to this many nodes, a check would find nothing.
+        self.line = Node("define", 0)  # The statement that is being worked out.
         self._graph = graph
         self._levels = EarliestLevels(graph)
         self._placed = 0
@@ -26,12 +28,36 @@ class WidthWatch:
         graph = self._graph
         self._levels.extend(range(self._placed, len(graph.nodes)))
         self._placed = len(graph.nodes)
-        widest = max(self._levels.pointwise.values(), key=len, default=[])
-        self.due = self._placed + MAX_WIDTH - len(widest)
-        if len(widest) <= MAX_WIDTH:
+        self.due = self._placed + MAX_WIDTH - self._levels.widest
+        if self._levels.widest <= MAX_WIDTH:
             return
         scored = (value for head in range(len(graph.heads)) for value in graph.operands(head))
-        if len(set(widest).intersection(graph.cone([*graph.names.values(), *scored, *waiting]))) > MAX_WIDTH:
+        kept = EarliestLevels(graph)
+        kept.extend(graph.cone([*graph.names.values(), *scored, *(waiting if _adds_up(self.line) else ())]))
+        if kept.widest > MAX_WIDTH:
             problem = f"this range takes the model's width past the limit of {MAX_WIDTH:,}"
             raise source.error(span.at, problem, "ReLUs that do not depend on each other share a layer")
-        self.due = math.inf  # Some terms have cancelled, so only the layout can tell.
+        self.due = math.inf  # Some terms may cancel, so only the layout can tell.
+
+
+def _adds_up(line: Node) -> bool:
+    """Whether all ReLUs of a line enter it with one sign, so that none can cancel."""
+    signs, stack = set(), [(line, 1)]
+    while stack:
+        node, sign = stack.pop()
+        if node.kind == "call":
+            is_plain = node.text in ("relu", "abs") and all(part.kind != "total" for part in node.walk())
+            signs.add(sign * is_plain)
+        elif node.kind not in ("name", "range"):
+            stack += zip(node.parts, (sign * factor for factor in _signs(node)), strict=False)
+    return signs in ({1}, {-1})
+
+
+def _signs(node: Node) -> Iterable[int]:
+    """The sign that each part gets, or 0 where it may vanish."""
+    if node.kind in ("expr", "signed"):
+        return [-1 if sign == "-" else 1 for sign in node.text.rjust(len(node.parts))]
+    if node.kind == "accept":
+        return 1, 0, -1
+    is_query = node.kind == "read" and node.parts[1].text == "i"
+    return repeat(0 if is_query or node.kind in ("product", "power") else 1)

@@ -38,7 +38,8 @@ class EarliestLevels:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.pointwise: dict[int, list[int]] = defaultdict(list)  # By level.
+        self.widest = 0  # The most pointwise nodes on one level.
+        self._pointwise: dict[int, int] = defaultdict(int)  # How many each level has.
         self._levels: dict[int, int] = {}
         self._scored: dict[int, int] = {}  # The level by which a head's queries and keys are known.
         self._top = 0
@@ -55,7 +56,8 @@ class EarliestLevels:
                 if levels.get(operand, 0) > level:
                     level = levels[operand]
             if isinstance(node, Pointwise):
-                self.pointwise[level + 1].append(index)
+                self._pointwise[level + 1] += 1
+                self.widest = max(self.widest, self._pointwise[level + 1])
             else:
                 if node.head not in scored:
                     operands = (k for value in self.graph.operands(node.head) for k in value.terms)
