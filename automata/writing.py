@@ -16,18 +16,20 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace the file in one step. A device or a pipe is written to directly."""
     data = content.encode() if isinstance(content, str) else content
     try:
-        mode = os.stat(path).st_mode if os.path.exists(path) else None
-        if _DESCRIPTOR.fullmatch(os.path.abspath(path)):
-            # It may be redirected to a file that holds earlier output.
-            with open(path, "ab") as stream:
-                stream.write(data)
-        elif mode is None or stat.S_ISREG(mode):
-            _replace(os.path.realpath(path), data, mode)
+        if not is_stream(path):
+            _replace(os.path.realpath(path), data)
         else:
-            with open(path, "wb") as stream:
+            # A descriptor may be redirected to a file that holds earlier output.
+            with open(path, "ab" if os.path.isfile(path) else "wb") as stream:
                 stream.write(data)
     except OSError as fault:
         raise _unwritable(path, (fault.strerror or str(fault)).lower()) from None
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether it is a device, a pipe or one of this process's descriptors, which writing does not replace."""
+    is_special = os.path.exists(path) and not os.path.isfile(path)
+    return is_special or bool(_DESCRIPTOR.fullmatch(os.path.abspath(path)))
 
 
 def require_writable(path: str | os.PathLike[str]) -> None:
@@ -38,13 +40,13 @@ def require_writable(path: str | os.PathLike[str]) -> None:
         raise _unwritable(path, "its folder is missing or read-only")
 
 
-def _replace(target: str, data: bytes, mode: int | None) -> None:
+def _replace(target: str, data: bytes) -> None:
     draft = os.path.join(os.path.dirname(target), f".uhat-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             file.write(data)
-        if mode is not None:
-            os.chmod(draft, stat.S_IMODE(mode))
+        if os.path.exists(target):
+            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
         os.replace(draft, target)
     finally:
         with contextlib.suppress(FileNotFoundError):

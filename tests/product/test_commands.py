@@ -82,6 +82,14 @@ def test_whatever_follows_two_dashes_is_an_operand(cli, start):
     assert ["".join(run["word"]) for run in result.json["results"]] == ["a", "--", "-a", "-"]
 
 
+@pytest.mark.parametrize("start", [[], ["--timeout", "60"], ["--memory=900", "--any"]])
+def test_options_still_count_after_two_dashes_that_no_operand_precedes(cli, start):
+    result = cli("empty", *start, "--", "re:ab", "--json", "--slice", "-1:")
+    assert result.json["witness"]["slice"] == ["b"]
+    assert "--json is read as an option" in result.stderr
+    assert cli("empty", *start, "re:ab", "--", "--json").returncode == 2
+
+
 def test_standard_input_takes_the_other_operands_alphabet(cli):
     result = cli("equiv", "-", "re:'Go'* 'Stop'", "--from", "ltl", stdin="Go U (Stop & !X true)")
     assert (result.returncode, result.stdout) == (0, "equivalent, for words of every length\n")
@@ -226,6 +234,23 @@ def test_an_input_that_is_overwritten_is_kept(cli, tmp_path):
     assert "m.old2.re" in cli("translate", "./m.re", "-o", "m.re").stderr
     assert [(tmp_path / name).read_text() for name in ("m.old.re", "m.old2.re")] == ["older", "(aa)+"]
     assert (tmp_path / "m.re").read_text().startswith("alphabet a")
+
+
+def test_only_inputs_are_copied_and_a_failed_copy_stops_nothing(cli, tmp_path):
+    (tmp_path / "dfa").write_text("earlier output")
+    assert cli("translate", "re:a", "--to", "dfa", "-o", "dfa").stderr == ""
+    longest = "m" * (os.pathconf(tmp_path, "PC_NAME_MAX") - 3) + ".re"
+    (tmp_path / longest).write_text("aa*")
+    result = cli("translate", longest, "-o", longest)
+    assert result.returncode == 0
+    assert "no copy can be kept" in result.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["dfa", longest]
+
+
+def test_a_drawing_and_a_certificate_may_share_a_file(cli, tmp_path):
+    cli("witness", "tower", "1", "--to", "tiling", "-o", "tower.json")
+    assert cli("empty", "tower.json", "--svg", "evidence", "--certificate", "evidence").returncode == 1
+    assert "<svg" in (tmp_path / "evidence").read_text()
 
 
 def test_output_that_is_cut_short_is_an_error_when_python_is_unbuffered(tmp_path):

@@ -6,6 +6,7 @@ import argparse
 import re
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import takewhile
 
 from automata.errors import InputError
 from automata.language import Language
@@ -19,15 +20,19 @@ SPEC_HELP = "a file, ltl:FORMULA, re:PATTERN, or - for standard input"
 
 
 def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
-    """Options may stand anywhere before a `--`, and whatever follows it is an operand."""
+    """Whatever follows a `--` is an operand, but for the command's own options if no operand precedes it."""
     end = argv.index("--") if "--" in argv else len(argv)
-    options = list(argv[:end])
+    options, rest = list(argv[:end]), list(argv[end + 1 :])
+    late = [text for text in takewhile("--".__ne__, rest) if _action(parser, text)]
+    if late and not _has_operand(parser, options):
+        print_note(f"{late[0]} is read as an option; to make it an operand, put an operand before the --")
+        return parse_arguments(parser, options + rest)
     if "--slice" in options[:-1]:
         # argparse would take a slice such as -20: for an option.
         at = options.index("--slice")
         options[at : at + 2] = [f"--slice={options[at + 1]}"]
     # argparse loses every later `--`, and the first too if no operand precedes it. No argument holds a NUL.
-    operands = ["\0" + text if re.match("-[^0-9]", text) else text for text in argv[end + 1 :]]
+    operands = ["\0" + text if re.match("-[^0-9]", text) else text for text in rest]
     args, extra = parser.parse_known_intermixed_args([*options, *argv[end : end + 1], *operands])
     if extra:
         parser.error("unrecognized arguments: " + " ".join(extra).replace("\0", ""))
@@ -38,6 +43,22 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
         return value[1:] if isinstance(value, str) and value.startswith("\0") else value
 
     return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
+
+
+def _action(parser: argparse.ArgumentParser, text: str) -> argparse.Action | None:
+    """The option that `text` names, perhaps with its value, as in `--to=dfa` or `-Dn=5`."""
+    actions = parser._option_string_actions
+    return actions.get(text.partition("=")[0]) or actions.get(text[:2])
+
+
+def _has_operand(parser: argparse.ArgumentParser, argv: Sequence[str]) -> bool:
+    texts = iter(argv)
+    for text in texts:
+        if (action := _action(parser, text)) is None:
+            return True
+        if action.nargs != 0 and text in action.option_strings:
+            next(texts, None)
+    return False
 
 
 def add_common_options(parser: argparse.ArgumentParser) -> None:

@@ -6,33 +6,42 @@ import filecmp
 import os
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 
 from automata.errors import InputError, Place
+from automata.writing import is_stream
 from uhat.cli.output import print_note
+
+_INPUTS = ("spec", "left", "right", "assume", "against", "weights", "family")
 
 
 class OutputFile(str):
     """The argparse type of a file that the command writes."""
 
 
+class EvidenceFile(OutputFile):
+    """An output that only a yes gets, or only a no. So the two can share a file."""
+
+
+def input_paths(args: Namespace) -> set[str]:
+    """The real paths of the files that the command may read."""
+    return {os.path.realpath(path) for name in _INPUTS if (path := vars(args).get(name)) not in (None, "-")}
+
+
 @contextmanager
 def guarding_files(args: Namespace) -> Iterator[None]:
     """Refuse two outputs in one file. If an output replaces an input, keep the input beside it."""
-    given = [value for value in vars(args).values() if isinstance(value, str) and value != "-"]
     outputs: dict[str, str] = {}
-    for path in given:
-        if isinstance(path, OutputFile) and not path.startswith(("/dev/", "/proc/")):
-            if os.path.realpath(path) in outputs:
+    for path in vars(args).values():
+        if isinstance(path, OutputFile) and path != "-" and not is_stream(path):
+            earlier = outputs.setdefault(os.path.realpath(path), path)
+            if earlier is not path and not isinstance(path, EvidenceFile):
                 raise InputError(
                     "two outputs would go to the same place", "give each its own file", Place(path)
                 )
-            outputs[os.path.realpath(path)] = path
-    inputs = {
-        os.path.realpath(path) for path in given if not isinstance(path, OutputFile) and os.path.isfile(path)
-    }
-    copies = {outputs[path]: _copy(outputs[path]) for path in inputs.intersection(outputs)}
+    replaced = [outputs[path] for path in input_paths(args).intersection(outputs) if os.path.isfile(path)]
+    copies = {path: copy for path in replaced if (copy := _copy(path))}
     try:
         yield
     finally:
@@ -43,9 +52,16 @@ def guarding_files(args: Namespace) -> Iterator[None]:
                 print_note(f"{path} was an input too, so its old content is now in {copy}")
 
 
-def _copy(path: str) -> str:
+def _copy(path: str) -> str | None:
     import shutil
 
     stem, extension = os.path.splitext(path)
     names = (f"{stem}.old{number if number > 1 else ''}{extension}" for number in count(1))
-    return shutil.copy2(path, next(name for name in names if not os.path.lexists(name)))
+    copy = next(name for name in names if not os.path.lexists(name))
+    try:
+        return shutil.copy2(path, copy)
+    except OSError as fault:
+        with suppress(OSError):
+            os.unlink(copy)
+        print_note(f"{path} is an input too, and no copy can be kept: {str(fault.strerror).lower()}")
+        return None

@@ -21,7 +21,7 @@ from uhat.cli.arguments import (
     load_operands,
     positive,
 )
-from uhat.cli.files import OutputFile
+from uhat.cli.files import EvidenceFile, input_paths
 from uhat.cli.output import Exit, print_json, print_note
 
 
@@ -37,7 +37,7 @@ def add_question_options(parser: argparse.ArgumentParser) -> None:
         "--slice", type=_span, metavar="A:B", help="show these letters of the witness, from 0"
     )
     parser.add_argument(
-        "--certificate", type=OutputFile, metavar="FILE", help="back a yes with a proof for uhat check"
+        "--certificate", type=EvidenceFile, metavar="FILE", help="back a yes with a proof for uhat check"
     )
     parser.add_argument("--engine", choices=ENGINES, help="use only this engine (default: all side by side)")
     add_reading_options(parser)
@@ -69,10 +69,7 @@ def ask(
 
 
 def _require_own_file(args: argparse.Namespace) -> None:
-    inputs = [vars(args).get(name) for name in ("spec", "left", "right", "assume")]
-    if args.certificate == "-" or os.path.realpath(args.certificate) in map(
-        os.path.realpath, filter(None, inputs)
-    ):
+    if args.certificate == "-" or os.path.realpath(args.certificate) in input_paths(args):
         raise InputError(
             "the certificate needs a file of its own", "choose another path", Place(args.certificate)
         )

@@ -1,4 +1,4 @@
-"""uhat words"""
+"""`uhat words`: the first accepted words, or a uniform sample of one length."""
 
 from __future__ import annotations
 
