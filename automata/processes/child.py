@@ -68,8 +68,9 @@ class Child:
         for process in self._family():
             with contextlib.suppress(psutil.Error, OSError):  # The process may have ended meanwhile.
                 usage.append(process.memory_full_info() if linux else process.memory_info())
-        total: int = sum(held.uss if linux else held.rss for held in usage)
-        if linux and len(usage) > 1:
+        # A kernel without /proc/PID/smaps tells only the resident size.
+        total: int = sum(getattr(held, "uss", held.rss) for held in usage)
+        if len(usage) > 1 and hasattr(usage[0], "pss"):
             # Pages that the descendants share among themselves are private to none of them.
             own = psutil.Process().memory_full_info()
             total = max(total, sum(held.pss for held in usage) + own.pss - own.rss)
