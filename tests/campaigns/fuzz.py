@@ -54,6 +54,11 @@ def fuzz_here(name, seconds, folder):
 
     with atheris.instrument_imports(include=["uhat", "ltl", "automata"]):
         import uhat
+        from automata import limits
+
+        # Before any reader copies it. Valid input near the real limit would take most of the time.
+        limits.MAX_EXPANSION = 5000
+
         from automata.errors import InternalError
         from tests.campaigns.targets import TARGETS, seed_inputs
 
