@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple
 
 from automata.limits import Limits
-from automata.symbolic.circuit import Circuit
 from automata.symbolic.invariant import StateSet
 
 LONGEST_WORD = 100_000  # Past this a witness is given in parts.
@@ -58,4 +57,3 @@ class Proved(NamedTuple):
 # A search yields often, each time a length up to which no word is accepted. Its caller stops it at
 # `max_length`. It raises `LimitReached` to give up.
 Search = Generator[int, None, Found | Proved]
-Strategy = Callable[[Circuit, Request], Search]
