@@ -15,7 +15,9 @@ from automata.symbolic.circuit import Circuit
 from automata.symbolic.determinization import determinize, small_dfa
 
 _SMALL_DFA = 1000
+# Sets of propositions are listed as letters only within these.
 _FEW_PROPOSITIONS = 4
+_SHORT = 100_000
 
 
 @runtime_checkable
@@ -35,7 +37,8 @@ def count_words(language: Language, length: int, limits: Limits) -> int:
     if isinstance(language, Dfa):
         return count_dfa(minimize(language), length, limits)
     circuit = _circuit(language, limits)
-    listed = not language.alphabet.propositional or language.alphabet.bits <= _FEW_PROPOSITIONS
+    few = language.alphabet.bits <= _FEW_PROPOSITIONS and length <= _SHORT
+    listed = few or not language.alphabet.propositional
     if listed and (dfa := small_dfa(circuit, _SMALL_DFA)):
         return count_dfa(minimize(dfa), length, limits)
     from automata.symbolic.reduction import Reduction, reduce

@@ -78,7 +78,7 @@ def _answer(question: Question, request: Request, engine: str | None) -> Result:
             patience *= _PATIENCE_GROWTH
         # A model that is hard to translate often has a short witness all the same.
         if engine is None and (word := trial.go_on((time.process_time() - start) / 4)):
-            return _refuted(question, Found.of_word(word, request), "trial", "left")
+            return _refuted(question, request, Found.of_word(word, request), "trial", "left")
         if request.excludes(trial.cleared + 1):
             return Result(question=question.kind, answer=True, engine="trial")
     cases = settle(circuit, request, engine, lambda: _mirror(question, circuit, request))
@@ -90,10 +90,8 @@ def _answer(question: Question, request: Request, engine: str | None) -> Result:
             engine=cases.engines,
             certificate=_certificate(question, circuit, cases) if request.certify else None,
         )
-    result = _refuted(question, found, cases.engines, "left" if cases.all[0].outcome is found else "right")
-    low, high = request.span_in(found.length)
-    request.limits.check_size(
-        high - low, f"the slice of the witness of length {format_grouped(found.length)}"
+    result = _refuted(
+        question, request, found, cases.engines, "left" if cases.all[0].outcome is found else "right"
     )
     return replace(result, shortest=cases.cleared >= found.length - 1, first=request.first)
 
@@ -104,7 +102,7 @@ def _mirror(question: Question, circuit: Circuit, request: Request) -> Circuit |
         return None
     try:
         mirrored = question.circuit(request.limits, patience=1, mirrored=True)
-    except (CannotMirror, Exhausted):
+    except (CannotMirror, Exhausted, LimitReached):
         return None
     return mirrored if mirrored.guesses < circuit.guesses else None
 
@@ -119,10 +117,14 @@ def _certificate(question: Question, circuit: Circuit, cases: Cases) -> str:
     return write_certificate(question, circuit, invariant)
 
 
-def _refuted(question: Question, found: Found, engine: str, side: str) -> Result:
+def _refuted(question: Question, request: Request, found: Found, engine: str, side: str) -> Result:
     def letters(codes: Sequence[int]) -> tuple[Letter, ...]:
         return tuple(map(question.alphabet.letter, codes))
 
+    low, high = request.span_in(found.length)
+    request.limits.check_size(
+        high - low, f"the slice of the witness of length {format_grouped(found.length)}"
+    )
     whole = len(found.start) == found.length
     if whole:
         report_known(f"a witness of length {found.length:,} is being replayed")

@@ -17,6 +17,7 @@ from automata.symbolic.system import System
 
 FIRST_SAMPLE = 48  # Steps. Each further sample is twice as long.
 _LONGEST_PERIOD = 256
+_SHORT_LINE = 10
 
 
 class Rhythm(NamedTuple):
@@ -35,6 +36,20 @@ def stride_input(circuit: Circuit, step: int, index: int) -> int:
 def plain_rhythm(circuit: Circuit, period: int = 1, lead: int = 0) -> Rhythm:
     order = _wide_order(circuit, period) if free_inputs(circuit) else _order(circuit, period, {})
     return Rhythm(period, lead, order, frozenset(), {})
+
+
+def flushing_rhythm(circuit: Circuit) -> Rhythm:
+    """For a circuit with no period. A stride that shifts a long delay line only partway is exponential
+    in the shift, so it spans the longest.
+    """
+    lengths: list[int] = []
+    for k, literal in enumerate(circuit.next):
+        source = (literal >> 1) - circuit.first_latch
+        lengths.append(1 + (lengths[source] if 0 <= source < k else 0))
+    period = max(lengths, default=1)
+    if not _SHORT_LINE < period <= _LONGEST_PERIOD or free_inputs(circuit) > FEW_INPUTS:
+        return plain_rhythm(circuit)
+    return Rhythm(period, period, _order(circuit, period, {}), frozenset(), {})
 
 
 def find_rhythm(system: System, layers: Sequence[Bdd]) -> Rhythm | None:

@@ -6,22 +6,28 @@ then have the same count, and a wrong guess has none.
 
 from __future__ import annotations
 
-from automata.limits import Effort, Limits
+from automata.limits import Effort, Exhausted, Limits
 from automata.processes.status import report_known
 from automata.symbolic.bdds import Bdd
 from automata.symbolic.circuit import Circuit
 from automata.symbolic.ordering import by_depth, by_structure, free_inputs
-from automata.symbolic.rhythm import FIRST_SAMPLE, Rhythm, find_rhythm, plain_rhythm
+from automata.symbolic.rhythm import FIRST_SAMPLE, Rhythm, find_rhythm, flushing_rhythm
 from automata.symbolic.strides import Strides
 from automata.symbolic.system import Frontier, System
 from automata.symbolic.weights import Arithmetic, Weights
 
 _MOST_STEPS = 2000
+_STEP_COST = 100
 
 
 def count_runs(circuit: Circuit, length: int, limits: Limits, effort: Effort) -> int:
     if length > _MOST_STEPS:
-        return count_in_strides(circuit, length, _rhythm(circuit, effort), limits, effort)
+        # Powers can be dense. They get about as much work as the steps would take.
+        share = Effort(min(effort.left, _STEP_COST * length))
+        try:
+            return count_in_strides(circuit, length, _rhythm(circuit, share), limits, share)
+        except Exhausted:
+            effort.spend(_STEP_COST * length)
     system = System(circuit, (by_structure if free_inputs(circuit) else by_depth)(circuit), effort)
     arithmetic = Arithmetic(system, limits)
     return arithmetic.at_start(_completions(arithmetic, system.start, length))
@@ -89,4 +95,4 @@ def _rhythm(circuit: Circuit, effort: Effort) -> Rhythm:
             if rhythm := find_rhythm(frontier.system, frontier.layers):
                 return rhythm
             depth *= 2
-    return plain_rhythm(circuit)
+    return flushing_rhythm(circuit)

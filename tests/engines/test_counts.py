@@ -8,7 +8,7 @@ import pytest
 import uhat
 from automata import counting
 from automata.limits import Effort, Limits
-from automata.symbolic import weights
+from automata.symbolic import runs, weights
 from automata.symbolic.bdds import Bdds
 from automata.symbolic.factored import Factory
 from automata.symbolic.reduction import Reduction, reduce
@@ -73,16 +73,25 @@ def test_independent_propositions(length):
 
 
 def test_propositions_that_are_chained():
-    runs = list(product((False, True), repeat=3))
-    ways = dict.fromkeys(runs, 1)
+    rows = list(product((False, True), repeat=3))
+    ways = dict.fromkeys(rows, 1)
     for _ in range(20):
-        ways = {q: sum(ways[p] for p in runs if any(q[k] and all(p[:k]) for k in range(3))) for q in runs}
+        ways = {q: sum(ways[p] for p in rows if any(q[k] and all(p[:k]) for k in range(3))) for q in rows}
     assert uhat.count(formula("p{k} U p{j}", 20), 3) == sum(ways.values())
 
 
 def test_a_huge_length():
     assert uhat.count(FAMILIES["chain"].program(9), 11 * 2**9) == 2 ** (2**8 + 1)
     assert uhat.count(FAMILIES["tower"].program(4), 6_291_456) == 1
+
+
+def test_a_long_delay_line_at_a_huge_length():
+    assert uhat.count(uhat.load("ltl:" + "Y " * 40 + "a", alphabet="a,b"), 5000) == 2**4999
+
+
+def test_powers_that_outgrow_their_share_give_way_to_steps(monkeypatch):
+    monkeypatch.setattr(runs, "_STEP_COST", 0)
+    assert count_runs(circuit_of(formula("F p{k}", 2)), 2001, Limits(), Effort()) == (2**2001 - 1) ** 2
 
 
 def test_a_count_with_too_many_digits_is_refused():

@@ -11,7 +11,7 @@ import uhat
 from automata.alphabet import Alphabet
 from automata.certificates import check_certificate, write_certificate
 from automata.decisions import decide
-from automata.engines import outcome, portfolio
+from automata.engines import outcome, portfolio, race
 from automata.engines.cases import Cases
 from automata.engines.outcome import Found, Request
 from automata.limits import Limits
@@ -131,8 +131,15 @@ def test_a_limit_tells_of_a_counterexample_that_may_not_be_the_first():
     assert "a counterexample of length 3" in cases.known
 
 
+def test_a_limit_on_the_mirrored_circuit_leaves_the_forward_one():
+    left = uhat.load("ltl:G(a -> X X b) & F(b & X X a)", alphabet="a,b")
+    right = uhat.load("re:b~(.{9}a.*)", alphabet="a,b")
+    expected = next(w for w in words(left.alphabet, 6) if left.evaluate(w) and not right.evaluate(w))
+    assert decide("subset", [left, right], Limits(max_states=100), engine="bdd").witness == expected
+
+
 def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
-    real = portfolio._search
+    real = race.begin
 
     def crashing(strategy, circuit, request):
         if strategy != "forward":
@@ -140,7 +147,7 @@ def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
         return real(strategy, circuit, request)
 
     monkeypatch.setattr(child, "_can_fork", lambda: True)
-    monkeypatch.setattr(portfolio, "_search", crashing)
+    monkeypatch.setattr(race, "begin", crashing)
     monkeypatch.setattr(portfolio, "_glance", lambda cases, case: None)
     language = uhat.load("re:abba")
     assert decide("empty", [language], Limits()).witness == tuple("abba")
