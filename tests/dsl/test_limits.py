@@ -105,8 +105,8 @@ def test_the_forecast_of_deep_loops_holds_few_numbers(monkeypatch):
     held, batch = [], loops._Batch
     monkeypatch.setattr(loops, "_Batch", lambda n, named: held.append(n * len(named)) or batch(n, named))
     read(
-        "for k in 1..2000\n"
-        + "".join(f"for k{d} in 1..1\n" for d in range(50))
+        "for k0 in 1..2000\n"
+        + "".join(f"for k{d + 1} in k{d}..k{d}\n" for d in range(50))
         + "end\n" * 51
         + "accept 1 > 0"
     )

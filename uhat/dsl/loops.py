@@ -33,6 +33,9 @@ class _Batch(NamedTuple):
     variables: dict[str, _Column]
 
 
+_OUTSIDE = _Batch(1, {})
+
+
 class _Unknown(Exception):
     """The text has a fault, which running it will name, or its ranges show only by running it."""
 
@@ -51,16 +54,17 @@ def require_bounded(source: Source, statements: Sequence[Node], parameters: Mapp
     """Refuse statements whose loops are sure to pass the limit. Others are counted again as they run."""
     if needed := _needed_names(statements):
         with suppress(_Unknown):
-            _Forecast(source, needed, parameters).run(statements, _Batch(1, {}))
+            _Forecast(source, needed, parameters).run(statements, _OUTSIDE)
 
 
 def _needed_names(statements: Sequence[Node]) -> set[str]:
     """The texts in ranges, and in the lines that define those."""
-    definitions, pending = defaultdict(list), []
+    definitions = defaultdict(list)
+    pending: list[Node] = []
     for statement in statements:
         for node in statement.walk():
             if node.kind == "range":
-                pending.append(node)
+                pending += node.parts
             elif node.kind in ("define", "param"):
                 definitions[_target(node).text].append(node)
     needed = set()
@@ -91,14 +95,14 @@ class _Forecast:
                 continue
             span = node.parts[0]
             self.run(span.parts, batch)
-            self.outermost = self.outermost if batch.variables else span
+            self.outermost = span if batch is _OUTSIDE else self.outermost
             ranges = self._ranges(span, batch)
             counts = [r.stop - r.start for r in ranges if r]
             self.size += lines_of(node) * sum(counts)
             if self.size > MAX_EXPANSION:
                 raise too_many_passes(self.source, span if max(counts) > MAX_EXPANSION else self.outermost)
             body = node.parts[1:]
-            for inner in _batches(span.text, ranges, batch) if self._matters(body) else ():
+            for inner in _batches(span.text, ranges, batch, self.needed) if self._matters(body) else ():
                 self.run(body, inner)
 
     def _matters(self, nodes: Sequence[Node]) -> list[Node]:
@@ -150,7 +154,7 @@ class _Forecast:
     def _total(self, node: Node, batch: _Batch) -> _Column:
         span, term = node.parts
         ranges, terms = self._ranges(span, batch), []
-        for inner in _batches(span.text, ranges, batch):
+        for inner in _batches(span.text, ranges, batch, self.needed):
             terms += self._column(term, inner)
         return [sum(terms[a:b]) for a, b in pairwise(accumulate(map(len, ranges), initial=0))]
 
@@ -173,11 +177,12 @@ class _Forecast:
         return column
 
 
-def _batches(variable: str, ranges: Sequence[range], outer: _Batch) -> Iterator[_Batch]:
+def _batches(variable: str, ranges: Sequence[range], outer: _Batch, needed: set[str]) -> Iterator[_Batch]:
     """The passes of a loop that has one of `ranges` in each pass of `outer`."""
     counts = list(map(len, ranges))
     streams = {v: chain.from_iterable(map(repeat, column, counts)) for v, column in outer.variables.items()}
-    streams[variable] = chain.from_iterable(ranges)
+    if variable in needed:
+        streams[variable] = chain.from_iterable(ranges)
     left, passes = sum(counts), outer.passes
     largest = _BATCH // (1 + len(streams) // _FEW_VARIABLES)
     # Batches start small, since a range that explodes can have an end too long to work out in a later pass.
