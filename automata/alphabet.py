@@ -105,7 +105,10 @@ class Alphabet:
         if self.propositional:
             return " ".join(map(_set_text, word))
         if all(len(symbol) == 1 and not _needs_quotes(symbol) for symbol in self.symbols):
-            return "".join(map(str, word))
+            joined = "".join(map(str, word))
+            # Some letters fuse with their neighbour, as Hangul jamo and Bengali vowel signs do.
+            if unicodedata.is_normalized("NFC", joined):
+                return joined
         return " ".join(quote(s) if _needs_quotes(s) else s for s in map(str, word))
 
     def _split(self, typed: str) -> Sequence[str]:

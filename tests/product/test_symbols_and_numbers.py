@@ -2,6 +2,7 @@
 
 import unicodedata
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,6 +31,12 @@ def test_words(listed, propositional, codes):
     alphabet = Alphabet(listed, propositional=propositional)
     word = [alphabet.letter(code % alphabet.size) for code in codes]
     assert alphabet.word(alphabet.show(word)) == word
+
+
+@pytest.mark.parametrize("letters", ["\u1100\u1161\uac00", "\u09c7\u09be\u09cb"])
+def test_letters_that_unicode_would_fuse_are_shown_apart(letters):
+    alphabet = Alphabet(letters)
+    assert alphabet.word(alphabet.show(letters[:2])) == list(letters[:2])
 
 
 @seeded
