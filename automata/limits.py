@@ -46,7 +46,8 @@ class Limits:
             if value is None and limit.default is None:
                 continue
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
-                raise InputError(f"{limit.name.replace('_', '-')} must be a positive number, not {value!r}")
+                shown = amount(value) if type(value) is int else repr(value)
+                raise InputError(f"{limit.name.replace('_', '-')} must be a positive number, not {shown}")
 
     def check_states(self, states: int, what: str = "the automaton") -> None:
         if states > self.max_states:
@@ -54,10 +55,16 @@ class Limits:
 
     def check_size(self, size: int, what: str) -> None:
         if size > self.max_size:
-            shown = f"{size:,}" if size < 10**18 else f"about 10^{int(math.log10(size))}"
             raise LimitReached(
-                f"{what} has size {shown}, past the limit of {self.max_size:,}; raise --max-size"
+                f"{what} has size {amount(size)}, past the limit of {amount(self.max_size)}; raise --max-size"
             )
+
+
+def amount(number: int) -> str:
+    """For a message: exact while that can be read."""
+    if abs(number) < 10**18:
+        return f"{number:,}"
+    return f"about {'-' * (number < 0)}10^{int(math.log10(abs(number)))}"
 
 
 class Exhausted(Exception):

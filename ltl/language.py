@@ -47,6 +47,10 @@ class Ltl(Language):
     def adopts_alphabet(self) -> bool:
         return self.undeclared is not None
 
+    @property
+    def depends_on_alphabet(self) -> bool:
+        return not self.alphabet.propositional
+
     def evaluate(self, word: Word) -> bool:
         return self._verdict(positions([self.formula], word)[0], word)
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from automata.errors import InputError
 from automata.limits import MAX_DIGITS
+from automata.notes import note
 
 _NUMBER = re.compile(
     r"\s*(?P<sign>[-+−–]?)\s*(?P<whole>[0-9]*)(?:\.(?P<part>[0-9]*))?(?:[eE](?P<exponent>[-+−]?[0-9]+))?"
@@ -47,6 +48,14 @@ def format_number(value: int | Fraction) -> str:
         return f"{format_number(value.numerator)}/{format_number(value.denominator)}"
     whole = value.numerator
     return str(whole) if whole.bit_length() < 2000 else format(Decimal(whole), "f")
+
+
+def format_weight(value: int | Fraction) -> str:
+    """For a file that is meant to be read again. Weights that are multiplied out can pass the limit."""
+    text = format_number(value)
+    if len(text) > MAX_DIGITS and max(map(len, text.lstrip("-").split("/"))) > MAX_DIGITS:
+        note(f"the output has a number of more than {MAX_DIGITS:,} digits, so uhat cannot read it back")
+    return text
 
 
 def format_grouped(value: int) -> str:

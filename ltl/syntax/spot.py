@@ -24,7 +24,7 @@ from ltl.syntax.spelling import Spelling
 _PREFIX = {
     **dict.fromkeys(("!", "~"), Op.NOT),
     **dict.fromkeys(("X", "()", "○", "◯"), Op.WEAK_NEXT),
-    **dict.fromkeys(("X[!]", "Ⓧ"), Op.NEXT),
+    "Ⓧ": Op.NEXT,
     **dict.fromkeys(("F", "<>"), Op.EVENTUALLY),
     **dict.fromkeys(("G", "[]"), Op.ALWAYS),
     **PASTED_PREFIX,

@@ -63,6 +63,7 @@ def test_a_small_question_imports_nothing_heavy():
         (["count", "re:a"], "--length"),
         (["translate", "re:a", "--to", "dfa", "--flat"], "--to ltl"),
         (["examples", "nothing"], "no example"),
+        (["empty", "re:a", "--memory", "-" + "9" * 5000], "not about -10^"),
         (["blowup", "tower", "1..1", "--resume", "r.json", "-o", "./r.json"], "its own file"),
         (["witness", "tower", "1", "--rival", "-"], "its own file"),
         (["blowup", "tower", "--", "-2..1"], "no member -2"),
@@ -226,6 +227,19 @@ def test_a_likely_slip_gets_a_note(cli, args, says):
     assert says in result.stderr
 
 
+@pytest.mark.parametrize("to", ["json", "uhat"])
+@pytest.mark.parametrize(("zeros", "code"), [(4999, 0), (5000, 2)])
+def test_an_output_that_cannot_be_read_back_says_so(cli, tmp_path, to, zeros, code):
+    layers = [{"type": "affine", "weight": [[f"1e{zeros + 4950}"]], "bias": [-1]}]
+    layers.insert(0, {"type": "affine", "weight": [["1e50"]]})
+    matrices = {"alphabet": ["a", "b"], "embedding": {"a": [1], "b": [0]}, "layers": layers, "accept": [1]}
+    (tmp_path / "m.json").write_text(json.dumps({"format": "uhat", "version": 1, **matrices}))
+    (tmp_path / "m.uhat").write_text(f"alphabet a b\nembed x = {{a: 1e5000}}\naccept 1e{zeros} * x > 0")
+    written = cli("translate", "m.json" if to == "uhat" else "m.uhat", "-o", f"out.{to}")
+    assert (written.returncode, "cannot read it back" in written.stderr) == (0, code == 2)
+    assert cli("info", f"out.{to}").returncode == code
+
+
 def test_an_input_that_is_overwritten_is_kept(cli, tmp_path):
     (tmp_path / "m.re").write_text("(aa)+")
     (tmp_path / "m.old.re").write_text("older")
@@ -289,7 +303,9 @@ def test_progress_does_not_overwrite_what_is_being_typed(monkeypatch):
 
 def test_a_guessed_alphabet_is_stated_where_it_matters(cli):
     assert "alphabet a is taken from the patterns" in cli("equiv", "re:.*a", "re:a+").stderr
+    assert "alphabet a is taken from the patterns" in cli("equiv", "re:a+", "ltl:F a").stderr
     assert cli("equiv", "re:aa*", "re:a+").stderr == ""
+    assert cli("equiv", "ltl:F F a", "ltl:F a").stderr == ""
     assert cli("equiv", "re:.*a", "re:a+", "--alphabet", "a").stderr == ""
 
 

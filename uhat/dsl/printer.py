@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from automata.limits import Limits
-from automata.reading.numbers import format_number
+from automata.reading.numbers import format_weight
 from automata.reading.symbols import alphabet_line, quote, quote_if_needed
 from uhat.dsl.syntax import NAME
 from uhat.model.graph import ONE, Graph, Pointwise, Read, Table, Value
@@ -59,7 +59,7 @@ class _Printer:
                 yield self._head(node.head)
             name = self.texts[index] = self._name(self.wishes.get(index, ""), "v")
             if isinstance(node, Table):
-                entries = (f"{quote_if_needed(symbols[k])}: {format_number(x)}" for k, x in node.entries)
+                entries = (f"{quote_if_needed(symbols[k])}: {format_weight(x)}" for k, x in node.entries)
                 yield f"embed {name} = {{{', '.join(entries)}}}"
             elif isinstance(node, Pointwise):
                 text = self._sum(node.value)
@@ -104,7 +104,7 @@ def _sum_text(terms: Sequence[_Term]) -> str:
     first = next((k for k, (multiple, _) in enumerate(terms) if multiple > 0), 0)
     pieces: list[str] = []
     for multiple, text in (terms[first], *terms[:first], *terms[first + 1 :]):
-        size = format_number(max(multiple, -multiple))
+        size = format_weight(max(multiple, -multiple))
         pieces += (
             " - " if multiple < 0 else " + ",
             size if not text else text if size == "1" else f"{size}*{text}",

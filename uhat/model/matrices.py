@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from automata.alphabet import Alphabet
 from automata.limits import MAX_WIDTH
 from automata.reading.json_document import Json
-from automata.reading.numbers import format_number
+from automata.reading.numbers import format_weight
 from uhat.model.model import Affine, Number, Row
 
 _EXACT_IN_A_FLOAT = 2**53
@@ -103,7 +103,7 @@ def number_text(number: Number) -> str:
     """A JSON number where every JSON reader keeps it exact, and otherwise a string."""
     if number.denominator == 1 and abs(number.numerator) <= _EXACT_IN_A_FLOAT:
         return str(number)
-    return f'"{format_number(number)}"'
+    return f'"{format_weight(number)}"'
 
 
 def vector_text(numbers: Iterable[Number]) -> str:
