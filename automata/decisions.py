@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from automata.alphabet import Letter
 from automata.engines.cases import NOTHING_KNOWN, Cases
 from automata.engines.outcome import Found, Request
 from automata.engines.portfolio import STRATEGIES, settle
+from automata.engines.product import first_witness
 from automata.engines.trial import Trial
 from automata.errors import InputError, InternalError, LimitReached
 from automata.language import Language
@@ -68,6 +70,14 @@ def _is_plain(span: object) -> bool:
 
 
 def _answer(question: Question, request: Request, engine: str | None) -> Result:
+    if engine in (None, "explicit") and not request.certify:
+        with suppress(Exhausted):
+            witness = first_witness(question, request.limits)
+            if witness is None:
+                return Result(question=question.kind, answer=True, engine="explicit")
+            return _refuted(
+                question, request, Found.of_word(witness.codes, request), "explicit", witness.side
+            )
     trial, patience = Trial(question), 1
     while True:
         start = time.process_time()

@@ -10,6 +10,7 @@ from automata.alphabet import Alphabet, Word
 from automata.language import Language, Trace, require_same_symbols
 from automata.limits import Limits
 from automata.notes import note
+from automata.reading.numbers import counted
 
 if TYPE_CHECKING:
     from automata.symbolic.builder import CircuitBuilder
@@ -90,7 +91,7 @@ class Dfa(Language):
         return write_svg(self, Limits()) if self.states <= _DRAWN_STATES else None
 
     def __repr__(self) -> str:
-        return f"<Dfa with {self.states} states over {self.alphabet.size} letters>"
+        return f"<Dfa with {counted(self.states, 'state')} over {counted(self.alphabet.size, 'letter')}>"
 
     def _visits(self, word: Word) -> list[int]:
         state, visits = 0, []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from automata.alphabet import Alphabet, Word
 from automata.errors import InputError, Place
 from automata.language import Language, require_same_symbols
-from automata.limits import Limits
+from automata.limits import Effort, Limits
 from automata.reading.numbers import counted
 from automata.reading.source import Source
 from automata.reading.symbols import quote
@@ -87,10 +87,11 @@ class Regex(Language):
 
         return encode_regex(self.pattern, builder)
 
-    def to_dfa(self, limits: Limits, *, mirrored: bool = False) -> Dfa:
+    def to_dfa(self, limits: Limits, *, mirrored: bool = False, effort: Effort | None = None) -> Dfa:
         from automata.regexes.construction import Construction
 
         construction = Construction(self.pattern, self.alphabet, limits, mirrored=mirrored)
+        construction.effort = effort or Effort()
         return construction.over_symbols(construction.dfa(len(self.pattern) - 1))
 
     def describe(self) -> dict[str, object]:

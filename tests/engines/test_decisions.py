@@ -11,9 +11,10 @@ import uhat
 from automata.alphabet import Alphabet
 from automata.certificates import check_certificate, write_certificate
 from automata.decisions import decide
-from automata.engines import outcome, portfolio, race
+from automata.engines import outcome, portfolio, product, race
 from automata.engines.cases import Cases
 from automata.engines.outcome import Found, Request
+from automata.explicit.minimization import minimize
 from automata.limits import Limits
 from automata.processes import child
 from automata.questions import Question
@@ -138,6 +139,35 @@ def test_a_limit_on_the_mirrored_circuit_leaves_the_forward_one():
     assert decide("subset", [left, right], Limits(max_states=100), engine="bdd").witness == expected
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_product_of_tables_agrees_with_the_circuit(seed):
+    rng = random.Random(seed)
+    pattern = uhat.load(f"re:[ab]{{{rng.randint(1, 3)}}}.*&~(.*aa?b{{2}})|b", alphabet="b,a")
+    kind = rng.choice(["empty", "equiv", "subset"])
+    left, right, assume = rng.sample([random_dfa(rng), random_dfa(rng, states=9), pattern], 3)
+    operands = [left] if kind == "empty" else [left, rng.choice([right, right, left])]
+    scope = {"assume": rng.choice([None, assume]), "max_length": rng.choice([None, 1, 2, 3])}
+    witness = product.first_witness(Question(kind, tuple(operands), **scope), Limits())
+    quick, slow = (decide(kind, operands, Limits(), engine=engine, **scope) for engine in (None, "bdd"))
+    assert (quick.answer, quick.witness, quick.accepted_by) == (slow.answer, slow.witness, slow.accepted_by)
+    assert (witness is None) == slow.answer
+
+
+def test_large_dfas_are_compared_without_a_circuit(monkeypatch):
+    monkeypatch.delattr(Question, "circuit")
+    dfa = random_dfa(random.Random(0), states=5000)
+    assert decide("equiv", [dfa, minimize(dfa)], Limits()).answer is True
+    word = "".join(random.Random(0).choices("ab", k=3000))
+    left, right = (uhat.parse(text, "regex", alphabet="a,b") for text in (word, f"{word}b?"))
+    assert decide("equiv", [left, right], Limits()).witness == (*word, "b")
+
+
+def test_a_pattern_with_a_huge_dfa_goes_through_the_circuit():
+    pattern = uhat.load("re:.*a.{40}", alphabet="a,b")
+    assert decide("empty", [pattern], Limits(max_states=100), engine="sat").length == 41
+    assert decide("empty", [pattern], Limits(max_states=100)).length == 41
+
+
 def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
     real = race.begin
 
@@ -149,7 +179,7 @@ def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
     monkeypatch.setattr(child, "_can_fork", lambda: True)
     monkeypatch.setattr(race, "begin", crashing)
     monkeypatch.setattr(portfolio, "_glance", lambda cases, case: None)
-    language = uhat.load("re:abba")
+    language = uhat.load("ltl:a & X(b & X(b & X a))", alphabet="a,b")
     assert decide("empty", [language], Limits()).witness == tuple("abba")
     lost = decide("empty", [language], Limits(), engine="sat")
     assert lost.answer is None
