@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from fractions import Fraction
+from functools import cache
 
 from automata.errors import InputError
 from automata.limits import MAX_DIGITS
@@ -47,7 +48,22 @@ def format_number(value: int | Fraction) -> str:
     if value.denominator != 1:
         return f"{format_number(value.numerator)}/{format_number(value.denominator)}"
     whole = value.numerator
-    return str(whole) if whole.bit_length() < 2000 else format(Decimal(whole), "f")
+    return str(whole) if whole.bit_length() < 2000 else format(_decimal(whole), "f")
+
+
+def _decimal(whole: int) -> Decimal:
+    """`Decimal(whole)` takes quadratic time, but products of decimals do not."""
+    exact = Context(prec=MAX_PREC, Emax=MAX_EMAX)
+    power = cache(lambda bits: exact.power(2, bits))
+
+    def convert(number: int, bits: int) -> Decimal:
+        if bits <= 4096:
+            return Decimal(number)
+        half = bits // 2
+        high, low = convert(number >> half, bits - half), convert(number & (1 << half) - 1, half)
+        return exact.fma(high, power(half), low)
+
+    return convert(whole, whole.bit_length())
 
 
 def format_weight(value: int | Fraction) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import resource
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -14,7 +16,9 @@ Bdd = BCDDFunction  # `bool` of one is always true: ask `satisfiable()`.
 AND = BooleanOperator.AND
 Value = TypeVar("Value")
 
-_CAPACITY = 1 << 28  # Nodes are reserved and not touched, so a large capacity costs nothing.
+_CAPACITY = 1 << 28  # Nodes are reserved and not touched, so a large capacity costs only address space.
+_NODE_BYTES = 16
+_STACK_BYTES = 1 << 30  # What oxidd reserves for a manager's thread, unless it is told otherwise.
 _FIRST_COLLECTION = 1 << 21
 
 
@@ -23,7 +27,7 @@ class Bdds:
 
     def __init__(self, variables: int = 0, *, cache: int = 1 << 18) -> None:
         # A second worker thread makes operations several times slower, and hangs a fork.
-        self.manager = BCDDManager(_CAPACITY, cache, 1)
+        self.manager = BCDDManager(_capacity(), cache, 1)
         self.manager.add_vars(variables)
         self.true = self.manager.true()
         self.false = self.manager.false()
@@ -75,6 +79,19 @@ class Bdds:
             self._counted = self.manager.approx_num_inner_nodes()
             self._collect_at = max(self._collect_at, 2 * self._counted)
         return made
+
+
+def _capacity() -> int:
+    """A reservation that fails aborts the process, so it must fit the machine and any `ulimit`."""
+    room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    if limits := limits - {resource.RLIM_INFINITY}:
+        import psutil
+
+        # Several managers can be alive at once.
+        room = min(room, (min(limits) - psutil.Process().memory_info().vms) // 6)
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(min(_STACK_BYTES, max(room // 4, 1 << 24))))
+    return min(_CAPACITY, max(room // _NODE_BYTES, 1 << 16))
 
 
 def fold(root: Bdd, known: dict[Bdd, Value], branch: Callable[[int, Value, Value], Value]) -> Value:

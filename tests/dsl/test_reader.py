@@ -204,6 +204,7 @@ def test_a_fault_is_named_with_its_place(line, column, says):
         ),
         ("alphabet a\nfor k in 1..2000\nn{k} = k\nx = z\nfor m in 1..n{k}\nend\nend", 2, "1,000,000"),
         ("alphabet a\nfor k in 1..9999\nx = z\nfor m in 1..k^k\nend\nend", 4, "1,000,000"),
+        ("alphabet a\nn = exp(10^9)\nfor k in 1..n\nend", 2, "no function exp"),
         ("alphabet a\nfor k in 1..200000\nfor m in k..k+3\nx = z\nend\nend", 4, "z is not defined"),
         ("alphabet a\nx{0} = 3\nfor k in 1..99\nx{k} = x{k-1} * x{k-1}\nend", 4, "digits"),
     ],

@@ -15,8 +15,8 @@ import pytest
 
 import uhat
 from tests.conftest import ROOT
-from uhat.cli import status_line
-from uhat.cli.main import COMMANDS
+from uhat.cli import files, status_line
+from uhat.cli.main import COMMANDS, _parse
 
 UHAT = [sys.executable, "-m", "uhat"]
 ENDLESS = [
@@ -267,6 +267,12 @@ def test_a_drawing_and_a_certificate_may_share_a_file(cli, tmp_path):
     assert "<svg" in (tmp_path / "evidence").read_text()
 
 
+def test_weights_are_an_input_only_where_they_are_read(tmp_path):
+    path = str(tmp_path.resolve() / "w.safetensors")
+    assert files.input_paths(_parse(["import", path, "-o", "m.json"])) == {path}
+    assert path not in files.input_paths(_parse(["train", "re:a", "-o", "m.json", "--weights", path]))
+
+
 def test_output_that_is_cut_short_is_an_error_when_python_is_unbuffered(tmp_path):
     with open(tmp_path / "out", "w") as out:
         result = subprocess.run(
@@ -287,6 +293,16 @@ def test_a_broken_standard_error_changes_no_verdict(pattern, code, start):
     result = subprocess.run([*UHAT, "equiv", pattern, "re:a+"], stdout=subprocess.PIPE, stderr=writer)
     os.close(writer)
     assert (result.returncode, result.stdout[:10]) == (code, start)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_proof_fits_a_limit_on_address_space():
+    result = subprocess.run(
+        [*UHAT, "equiv", ROOT / "examples" / "dyck2.uhat", "re:(l(lr)*r)+", "--engine", "bdd"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)),
+    )
+    assert (result.returncode, result.stderr) == (0, b"")
 
 
 def test_progress_does_not_overwrite_what_is_being_typed(monkeypatch):

@@ -1,5 +1,6 @@
 """Whatever we write, we read back: symbols, words and numbers."""
 
+import random
 import unicodedata
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from automata.alphabet import Alphabet
-from automata.reading.numbers import format_number, parse_rational
+from automata.reading.numbers import format_number, parse_integer, parse_rational
 from automata.reading.source import Source
 from automata.reading.symbols import alphabet_line, read_symbols
 
@@ -43,6 +44,12 @@ def test_letters_that_unicode_would_fuse_are_shown_apart(letters):
 @given(st.fractions(), st.sampled_from([0, 5000]))
 def test_numbers(value, digits):
     assert parse_rational(format_number(value * 10**digits)) == value * 10**digits
+
+
+@pytest.mark.parametrize("digits", [700, 1234, 1300, 50_000])
+def test_long_numbers_print_exactly(digits):
+    text = "".join(random.Random(digits).choices("123456789", k=digits))
+    assert [format_number(sign * parse_integer(text)) for sign in (1, -1)] == [text, "-" + text]
 
 
 def test_braces_and_primes_in_the_names_of_propositions():

@@ -26,7 +26,10 @@ class EvidenceFile(OutputFile):
 
 def input_paths(args: Namespace) -> set[str]:
     """The real paths of the files that the command may read."""
-    return {os.path.realpath(path) for name in _INPUTS if (path := vars(args).get(name)) not in (None, "-")}
+    given = [vars(args).get(name) for name in _INPUTS]
+    return {
+        os.path.realpath(path) for path in given if path and path != "-" and not isinstance(path, OutputFile)
+    }
 
 
 @contextmanager

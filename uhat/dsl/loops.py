@@ -167,7 +167,9 @@ class _Forecast:
             return list(map(self.constants[node.text].__getitem__, _rows(operands, batch)))
         if node.kind == "signed" or (node.kind == "call" and node.text in ("abs", "relu")):
             return list(map(_UNARY[node.text], operands[0]))
-        if node.kind not in ("expr", "product", "power", "call"):
+        if node.kind not in ("expr", "product", "power") and not (
+            node.kind == "call" and node.text in _BINARY
+        ):
             raise _Unknown
         column = operands[0]
         for sign, right in zip(

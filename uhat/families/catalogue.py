@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.errors import InputError
-from automata.limits import MAX_ADDRESS_BITS
+from automata.limits import MAX_ADDRESS_BITS, amount
 from uhat.brasp.program import Program
 from uhat.families.cells import MARKS
 from uhat.families.counters import chain, counter
@@ -36,13 +36,13 @@ class Family:
 
     def require_writable(self, name: str, n: int) -> None:
         if n < 0:
-            raise InputError(f"{name} has no member {_shown(n)}", "n counts the bits of an address, from 0")
+            raise InputError(f"{name} has no member {amount(n)}", "n counts the bits of an address, from 0")
         if n > MAX_ADDRESS_BITS:
             # Each further bit adds the same lines.
             small, larger = self.program(3).size, self.program(4).size
             size = small + (larger - small) * (n - 3)
             raise InputError(
-                f"{name} {_shown(n)} is too large to write: its program would have size {_shown(size)}",
+                f"{name} {amount(n)} is too large to write: its program would have size {amount(size)}",
                 f"the limit is n = {MAX_ADDRESS_BITS:,}",
             )
 
@@ -66,9 +66,3 @@ FAMILIES = {
         lambda n: tiling_to_brasp(tower(n), f"tower {n}"), lambda n: Length(n + 2, 2**n + n), tower
     ),
 }
-
-
-def _shown(number: int) -> str:
-    if abs(number) < 10**18:
-        return f"{number:,}"
-    return f"about {'-' * (number < 0)}10^{int(number.bit_length() * 0.30103)}"
