@@ -60,6 +60,10 @@ def inputs() -> Iterator[tuple[str, str, str]]:
         yield f"Width {n:,}, a sum", "uhat", model(f"accept sum(k in 1..{n}: abs('a' - k)) > 0")
     lines = ["for r in 1..600", "for c in 1..600", "x{r,c} = min(r*'a', c*'b', 1)", "end", "end"]
     yield "Width, nested loops", "uhat", model(*lines, "accept 1 > 0")
+    lines = ["head h = rightmost j < i", "for k in 1..200000", "x{k} = relu(1 - relu('a'[h] - k))", "end"]
+    yield "Width, nested ReLUs", "uhat", model(*lines, "accept 1 > 0")
+    lines = ["for k in 1..200000", "n{k} = 2*k", "x{k} = relu('a' - n{k})", "end"]
+    yield "Width, from the loop's own names", "uhat", model(*lines, "accept 1 > 0")
     wide = {"alphabet": ["a"], "embedding": {"a": [0] * 10**6}, "layers": [], "accept": {}}
     yield "Width, JSON", "json", document("uhat", **wide)
     lines = ["x{0} = 'a'", "for k in 1..7000", "x{k} = relu(1 - x{k-1})", "end"]

@@ -9,6 +9,7 @@ from automata.reading.symbols import quote
 from uhat.dsl.expressions import Expressions, meaning_of
 from uhat.dsl.loops import lines_of, require_bounded
 from uhat.dsl.syntax import Node
+from uhat.dsl.width_forecast import require_narrow
 from uhat.model.graph import Graph, Value
 from uhat.model.model import Mask, Number, Tie
 
@@ -24,8 +25,9 @@ _MASKS = {
 def expand(source: Source, statements: Sequence[Node], graph: Graph, parameters: Mapping[str, int]) -> Value:
     """Fill the graph. The value returned is positive at the last position of accepted words."""
     expansion = _Expansion(Expressions(source, graph), parameters)
-    require_bounded(source, statements, parameters)
+    sizes = require_bounded(source, statements, parameters)
     for number, statement in enumerate(statements, 1):
+        require_narrow(statement, sizes[number - 1], expansion.scope)
         if statement.kind == "param":
             expansion.param(statement)
         elif statement.kind != "accept":

@@ -1,4 +1,4 @@
-"""Refusing a model that is too wide while its loops still run."""
+"""Refusing a model that is too wide while its loops still run, where no forecast could tell."""
 
 from __future__ import annotations
 
@@ -6,11 +6,17 @@ import math
 from collections.abc import Iterable
 from itertools import repeat
 
+from automata.errors import InputError
 from automata.limits import MAX_WIDTH
 from automata.reading.source import Source
 from uhat.dsl.syntax import Node
 from uhat.model.graph import Graph, Value
 from uhat.model.schedule import EarliestLevels
+
+
+def too_wide(source: Source, node: Node) -> InputError:
+    problem = f"this takes the model's width past the limit of {MAX_WIDTH:,}"
+    return source.error(node.at, problem, "ReLUs that do not depend on each other share a layer")
 
 
 class WidthWatch:
@@ -35,8 +41,7 @@ class WidthWatch:
         kept = EarliestLevels(graph)
         kept.extend(graph.cone([*graph.names.values(), *scored, *(waiting if _adds_up(self.line) else ())]))
         if kept.widest > MAX_WIDTH:
-            problem = f"this range takes the model's width past the limit of {MAX_WIDTH:,}"
-            raise source.error(span.at, problem, "ReLUs that do not depend on each other share a layer")
+            raise too_wide(source, span)
         self.due = math.inf  # Some terms may cancel, so only the layout can tell.
 
 

@@ -11,7 +11,7 @@ from uhat.model.graph import Graph, Pointwise, Read, Table
 
 # A node moves at most this many levels from where its author put it. Every layer copies the values that
 # wait across it, so moving them further could make a long model quadratic in size.
-_REACH = 16
+REACH = 16
 
 
 class Step(NamedTuple):
@@ -51,7 +51,7 @@ class EarliestLevels:
             node = self.graph.nodes[index]
             if isinstance(node, Table):
                 continue
-            level = self._top - _REACH if self._top > _REACH else 0
+            level = self._top - REACH if self._top > REACH else 0
             for operand in node.value.terms:
                 if levels.get(operand, 0) > level:
                     level = levels[operand]
@@ -76,7 +76,7 @@ def _gather_reads(graph: Graph, levels: dict[int, int]) -> None:
         if isinstance(node := graph.nodes[index], Read):
             used.setdefault(node.head, set()).add(level)
     choices = {head: sorted(levels) for head, levels in used.items()}
-    latest = {index: level + _REACH for index, level in levels.items()}
+    latest = {index: level + REACH for index, level in levels.items()}
     placed: set[tuple[int, int]] = set()
     for index in reversed(levels):
         node = graph.nodes[index]
