@@ -61,6 +61,9 @@ def fuzz_here(name, seconds, folder):
 
         from automata.errors import InternalError
         from tests.campaigns.targets import TARGETS, seed_inputs
+        from uhat.dsl import width_forecast
+
+        width_forecast.MAX_WIDTH = 30  # So that short loops get a forecast too.
 
         def feed(data):
             signal.setitimer(signal.ITIMER_PROF, STALL_SECONDS)

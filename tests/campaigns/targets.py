@@ -98,10 +98,14 @@ _RANGES = (
     "alphabet a\nparam p = 2\nn{0} = 1\nfor k in 1..2^p\nn{k} = n{k-1} + abs(-k)/2*2\n"
     "x{k} = sum(m in min(k, 2)..sum(q in 1..relu(n{k}): 1): 'a')\nend\naccept x{1} > 0"
 )
+_RELUS = (
+    "alphabet a b\nhead h = leftmost j\nfor k in 1..9\nx{k} = relu(1 - abs('a'[h] - k)) - min(k*'b', 2)\nend\n"
+    "accept sum(k in 1..9: k * max(x{k}, 'a', 0) / 2) > 0"
+)
 TARGETS = {
     "dsl": Target(
         partial(language, notation="uhat", printed="uhat"),
-        ["examples/*.uhat", "tests/samples/*.uhat", _RANGES],
+        ["examples/*.uhat", "tests/samples/*.uhat", _RANGES, _RELUS],
         "param for in .. sum relu leftmost rightmost accept",
         800,
     ),

@@ -87,9 +87,8 @@ class _Forecast:
                         self._count(call, inner)
 
     def _count(self, call: Node, batch: Batch) -> None:
-        for whole, shallow in zip(
-            *(_arguments(call, c, batch) for c in (self.columns, self.shallow)), strict=True
-        ):
+        wholes, shallows = _arguments(call, self.columns, batch), _arguments(call, self.shallow, batch)
+        for whole, shallow in zip(wholes, shallows, strict=True):
             self.relus.update(compress(whole, map(mul, batch.variables[_FACTOR], map(ne, whole, shallow))))
         if len(self.relus) > MAX_WIDTH:
             raise too_wide(self.scope.source, self.statement)
