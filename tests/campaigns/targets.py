@@ -99,8 +99,8 @@ _RANGES = (
     "x{k} = sum(m in min(k, 2)..sum(q in 1..relu(n{k}): 1): 'a')\nend\naccept x{1} > 0"
 )
 _RELUS = (
-    "alphabet a b\nhead h = leftmost j\nfor k in 1..9\nx{k} = relu(1 - abs('a'[h] - k)) - min(k*'b', 2)\nend\n"
-    "accept sum(k in 1..9: k * max(x{k}, 'a', 0) / 2) > 0"
+    "alphabet a b\nhead h = leftmost j\nfor k in 1..9\nx{k} = relu(1 - abs('a'[h] - k)) - min(k*'b', 2)\n"
+    "end\naccept sum(k in 1..9: k * max(x{k}, 'a', 0) / 2) > 0"
 )
 TARGETS = {
     "dsl": Target(
