@@ -118,7 +118,7 @@ class Alphabet:
         if self.propositional:
             pieces = re.findall(rf"\{{(?:[\s,]|{QUOTED}|[^\s,{{}}]++)*+\}}|{QUOTED}|[^\s{{]+|\S", text)
             single = len(pieces) == 1 and pieces[0] not in self.index and set(pieces[0]) <= set(self.index)
-            return list(pieces[0]) if single else pieces
+            return list(pieces[0]) if single and not pieces[0].startswith("{") else pieces
         pieces = re.findall(rf"(?:{QUOTED})(?!\S)|\S+", text)
         if len(pieces) == 1 and pieces[0] not in self.index and not re.fullmatch(QUOTED, pieces[0]):
             return list(pieces[0])

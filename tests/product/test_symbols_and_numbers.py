@@ -54,4 +54,5 @@ def test_long_numbers_print_exactly(digits):
 
 def test_braces_and_primes_in_the_names_of_propositions():
     assert Alphabet(["{}"], propositional=True).word("{} {'{}'}") == [(), ("{}",)]
+    assert Alphabet("x{}", propositional=True).word("{x}") == [("x",)]
     assert Alphabet(["p'"], propositional=True).word("{p'} {p'}") == [("p'",), ("p'",)]
