@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 from automata.errors import InputError, LimitReached
 
@@ -48,6 +48,10 @@ class Limits:
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
                 shown = amount(value) if type(value) is int else repr(value)
                 raise InputError(f"{limit.name.replace('_', '-')} must be a positive number, not {shown}")
+
+    def capped(self, states: int) -> Limits:
+        """For an attempt that is worth at most that many states."""
+        return replace(self, max_states=min(self.max_states, states))
 
     def check_states(self, states: int, what: str = "the automaton") -> None:
         if states > self.max_states:

@@ -1,9 +1,8 @@
-"""A formula for a pattern such as `.*a.{30}`, whose DFA is small only if it reads words from their end."""
+"""From a pattern to a formula. For `.*a.{30}` and its like, only the DFA that reads from the end is small."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 
 from automata.errors import InputError, LimitReached
 from automata.limits import Limits
@@ -15,13 +14,17 @@ from ltl.rewriting import mirror
 _MANY_STATES = 4000
 
 
-def from_the_end(regex: Regex, limits: Limits) -> Ltl | None:
-    """None where the forward DFA is the better way. That one also shows why a language is not star-free."""
-    with suppress(LimitReached):
-        regex.to_dfa(replace(limits, max_states=min(limits.max_states, _MANY_STATES)))
-        return None
-    with suppress(LimitReached, InputError):
-        few = replace(limits, max_states=min(limits.max_states, _MANY_STATES // 4))
-        backwards = dfa_to_ltl(regex.to_dfa(few, mirrored=True), limits)
-        return Ltl(mirror(backwards.formula), regex.alphabet, "first" if backwards.at == "last" else "last")
-    return None
+def regex_to_ltl(regex: Regex, limits: Limits) -> Ltl:
+    try:
+        dfa = regex.to_dfa(limits.capped(_MANY_STATES))
+    except LimitReached:
+        # If the language is not star-free, it is the forward DFA that shows why.
+        with suppress(LimitReached, InputError):
+            return _from_the_end(regex, limits)
+        dfa = regex.to_dfa(limits)
+    return dfa_to_ltl(dfa, limits)
+
+
+def _from_the_end(regex: Regex, limits: Limits) -> Ltl:
+    backwards = dfa_to_ltl(regex.to_dfa(limits.capped(_MANY_STATES // 4), mirrored=True), limits)
+    return Ltl(mirror(backwards.formula), regex.alphabet, "first" if backwards.at == "last" else "last")

@@ -14,7 +14,7 @@ from automata.language import Language
 from automata.notes import note
 from automata.reading.options import ReadOptions
 from automata.reading.source import Source
-from automata.reading.symbols import alphabet_line, quote, read_symbols
+from automata.reading.symbols import alphabet_line, listed_symbols, quote
 
 Text = tuple[Source, str]  # With its notation.
 
@@ -178,8 +178,7 @@ def _symbols(given: str | Iterable[str] | Alphabet, option: str) -> Alphabet:
         raise InputError(f"a {type(given).__name__} lists no symbols", 'write them as "a,b" or ["a", "b"]')
     if not isinstance(given, str):
         return Alphabet(given)
-    source = Source.of_text(given, option)
-    alphabet = read_symbols(source, 0, len(source.text), comments=False)
+    alphabet = listed_symbols(given, option)
     first, last = alphabet.symbols[0], alphabet.symbols[-1]
     if (
         len(first) > 1

@@ -82,10 +82,10 @@ def to_ltl(language: Language, limits: Limits) -> Ltl:
         return model_to_ltl(language, limits)
     from automata.regexes.language import Regex
     from ltl.from_dfa import dfa_to_ltl
-    from ltl.from_regex import from_the_end
+    from ltl.from_regex import regex_to_ltl
 
-    if isinstance(language, Regex) and (ltl := from_the_end(language, limits)):
-        return ltl
+    if isinstance(language, Regex):
+        return regex_to_ltl(language, limits)
     return dfa_to_ltl(to_dfa(language, limits), limits)
 
 

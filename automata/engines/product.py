@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from automata.alphabet import Alphabet
@@ -44,8 +43,8 @@ def _minimal(language: Language, alphabet: Alphabet, limits: Limits) -> Dfa:
 
     if isinstance(language, Regex):
         work = _LEAST_WORK + _GROWTH * sum(1 + len(node.parts) for node in language.pattern)
-        most = min(limits.max_states, work // _GROWTH, _LARGEST_TABLE // alphabet.size)
-        language = language.to_dfa(replace(limits, max_states=most), effort=Effort(work))
+        most = min(work // _GROWTH, _LARGEST_TABLE // alphabet.size)
+        language = language.to_dfa(limits.capped(most), effort=Effort(work))
     assert isinstance(language, Dfa)
     return minimize(language if language.alphabet == alphabet else language.over(alphabet))
 
@@ -62,8 +61,7 @@ def _search(question: Question, dfas: list[Dfa], limits: Limits) -> Witness | No
         return left != right and (left or question.kind == "equiv")
 
     most = _LEAST_WORK // question.alphabet.size + _GROWTH * sum(dfa.states for dfa in dfas)
-    few = replace(limits, max_states=min(limits.max_states, most))
-    codes = shortest_path((0,) * len(dfas), successors, is_witness, few)
+    codes = shortest_path((0,) * len(dfas), successors, is_witness, limits.capped(most))
     if codes is None or len(codes) > (question.max_length or len(codes)):
         return None
     return Witness(codes, "left" if dfas[0].evaluate(list(map(question.alphabet.letter, codes))) else "right")

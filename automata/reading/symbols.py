@@ -104,6 +104,12 @@ def read_symbols(source: Source, start: int, end: int, *, comments: bool = True)
         raise source.error(start, fault.problem, fault.hint) from None
 
 
+def listed_symbols(text: str, option: str) -> Alphabet:
+    """The symbols of an option's value, such as `a,b`."""
+    source = Source.of_text(text, option)
+    return read_symbols(source, 0, len(source.text), comments=False)
+
+
 def require_few_symbols(
     source: Source, tokens: Iterable[re.Match[str]], symbol_of: Callable[[str], str | None]
 ) -> None:

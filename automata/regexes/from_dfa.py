@@ -60,7 +60,7 @@ def write_regex(dfa: Dfa, limits: Limits) -> str:
 
 def _plans(dfa: Dfa, limits: Limits) -> Iterator[_Plan]:
     """A detour is dropped as soon as its automaton is clearly larger than the DFA."""
-    small = replace(limits, max_states=min(limits.max_states, 4 * dfa.states + 50))
+    small = limits.capped(4 * dfa.states + 50)
     for negated in (False, True):
         whole = minimize(complement(dfa)) if negated else dfa
         if not whole.accepting:
@@ -71,7 +71,7 @@ def _plans(dfa: Dfa, limits: Limits) -> Iterator[_Plan]:
         yield from plans
         with suppress(LimitReached):
             # Each state of a mirror image is a set, so the bound keeps their total size in check.
-            few = replace(small, max_states=min(small.max_states, 1 + limits.max_size // 4 // dfa.states))
+            few = small.capped(1 + limits.max_size // 4 // dfa.states)
             yield plans[-1]._replace(core=mirror(plans[-1].core, few), mirrored=True)
 
 

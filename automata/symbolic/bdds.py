@@ -10,6 +10,9 @@ from typing import TypeVar
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import BooleanOperator
 
+from automata.limits import Limits
+from automata.processes.budget import memory_limit
+
 __all__ = ["AND", "Bdd", "Bdds", "fold", "support"]
 
 Bdd = BCDDFunction  # `bool` of one is always true: ask `satisfiable()`.
@@ -83,7 +86,7 @@ class Bdds:
 
 def _capacity() -> int:
     """A reservation that fails aborts the process, so it must fit the machine and any `ulimit`."""
-    room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    room = int(memory_limit(Limits()) * 2**20)
     limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
     if limits := limits - {resource.RLIM_INFINITY}:
         import psutil

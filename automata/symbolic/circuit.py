@@ -47,6 +47,11 @@ class Circuit:
         """The literal of a latch."""
         return 2 * (self.first_latch + index)
 
+    def delayed(self, latch: int) -> int | None:
+        """The earlier latch that this one copies, or negates, a step later."""
+        source = (self.next[latch] >> 1) - self.first_latch
+        return source if 0 <= source < latch else None
+
     def cone(self, literals: Iterable[int]) -> list[int]:
         """The nodes that `literals` depend on within one step, in ascending order."""
         first_gate, gates = self.first_gate, self.gates

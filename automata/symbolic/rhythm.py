@@ -43,9 +43,8 @@ def flushing_rhythm(circuit: Circuit) -> Rhythm:
     in the shift, so it spans the longest.
     """
     lengths: list[int] = []
-    for k, literal in enumerate(circuit.next):
-        source = (literal >> 1) - circuit.first_latch
-        lengths.append(1 + (lengths[source] if 0 <= source < k else 0))
+    for source in map(circuit.delayed, range(circuit.latches)):
+        lengths.append(1 if source is None else 1 + lengths[source])
     period = max(lengths, default=1)
     if not _SHORT_LINE < period <= _LONGEST_PERIOD or free_inputs(circuit) > FEW_INPUTS:
         return plain_rhythm(circuit)

@@ -111,8 +111,7 @@ class Strides:
 
     def _line(self, latch: int) -> int:
         """The first latch of the delay line that this one is on."""
-        circuit = self.system.circuit
-        while 0 <= (source := (circuit.next[latch] >> 1) - circuit.first_latch) < latch:
+        while (source := self.system.circuit.delayed(latch)) is not None:
             latch = source
         return latch
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from automata.errors import InputError
 from automata.limits import MAX_BITS
 from automata.reading.numbers import parse_rational
+from uhat.dsl.constants import power
 from uhat.dsl.syntax import Node
 from uhat.model.graph import plain
 from uhat.model.model import Number
@@ -55,7 +56,7 @@ class Columns:
                 stack.append(
                     self._total(node, batch) if node.kind == "total" else self._step(node, operands, batch)
                 )
-            except (KeyError, ZeroDivisionError, InputError):
+            except (KeyError, ZeroDivisionError, OverflowError, InputError):
                 raise Unknown from None
         return stack[0]
 
@@ -124,12 +125,6 @@ def _quotient(x: Number, y: Number) -> Number:
     return Fraction(x, y) if x % y else x // y
 
 
-def _power(base: Number, exponent: int) -> Number:
-    if ((abs(base.numerator) | base.denominator).bit_length() - 1) * abs(exponent) > MAX_BITS:
-        raise Unknown
-    return (Fraction(base) if exponent < 0 else base) ** exponent
-
-
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "+": plain,
     "-": neg,
@@ -137,6 +132,6 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
     "relu": lambda x: x if x > 0 else 0,
 }
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
-    **{"+": add, "-": sub, "/": _quotient, "^": _power, "min": min, "max": max},
+    **{"+": add, "-": sub, "/": _quotient, "^": power, "min": min, "max": max},
     **dict.fromkeys("*×·⋅", mul),
 }

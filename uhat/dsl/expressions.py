@@ -11,6 +11,7 @@ from automata.limits import MAX_BITS, MAX_DIGITS, MAX_EXPANSION
 from automata.reading.numbers import format_number, parse_rational
 from automata.reading.source import Source
 from automata.reading.symbols import quote, quote_if_needed, spelled
+from uhat.dsl.constants import indexed, power
 from uhat.dsl.loops import too_many_passes
 from uhat.dsl.scores import Score
 from uhat.dsl.syntax import Node
@@ -157,15 +158,14 @@ class Expressions:
         return self.error(node, f"{name} is not defined", hint)
 
     def _spell(self, node: Node, indices: Iterable[Meaning]) -> str:
-        texts: list[str] = []
-        for index in indices:
-            if type(index) is not int:
-                index = self._as_integer(node.parts[len(texts)], index, "an index")
-            texts.append(format_number(index))
-        return f"{node.text}{{{','.join(texts)}}}" if texts else node.text
+        numbers = [
+            index if type(index) is int else self._as_integer(node.parts[k], index, "an index")
+            for k, index in enumerate(indices)
+        ]
+        return indexed(node.text, numbers)
 
     def _sum(self, node: Node, terms: Sequence[Meaning]) -> Meaning:
-        return self._add(node, node.parts, "+" + node.text, terms)
+        return self._add(node, node.parts, node.signs, terms)
 
     def _total(self, node: Node, _: Sequence[Meaning]) -> Meaning:
         if node.text != "sum":
@@ -224,10 +224,10 @@ class Expressions:
         exponent = self._as_integer(node.parts[1], operands[1], "an exponent")
         if not base and exponent < 0:
             raise self.error(node, "zero denominator", "0 has no negative powers")
-        doublings = max(abs(base.numerator), base.denominator).bit_length() - 1
-        if doublings * abs(exponent) > MAX_BITS:
-            raise self._too_long(node)
-        return self._checked(node, (Fraction(base) if exponent < 0 else base) ** exponent)
+        try:
+            return self._checked(node, power(base, exponent))
+        except OverflowError:
+            raise self._too_long(node) from None
 
     def _read(self, node: Node, operands: Sequence[Meaning]) -> Meaning:
         operand, where = node.parts
@@ -286,7 +286,7 @@ class Expressions:
         if isinstance(meaning, (Value, Score)):
             if meaning.bits > MAX_BITS:
                 raise self._too_long(node)
-            return meaning.constant if isinstance(meaning, Value) and not meaning.terms else meaning
+            return meaning_of(meaning) if isinstance(meaning, Value) else meaning
         if (abs(meaning.numerator) | meaning.denominator).bit_length() > MAX_BITS:
             raise self._too_long(node)
         return plain(meaning)

@@ -84,9 +84,9 @@ class _Forecast:
             self.size += lines_of(node) * sum(counts)
             if self.size > MAX_EXPANSION:
                 raise too_many_passes(self.source, span if max(counts) > MAX_EXPANSION else self.outermost)
-            body = node.parts[1:]
-            for inner in self.columns.passes(span, ranges, batch) if self._matters(body) else ():
-                self.run(body, inner)
+            if body := self._matters(node.parts[1:]):
+                for inner in self.columns.passes(span, ranges, batch):
+                    self.run(body, inner)
 
     def _look_up(self, node: Node, indices: Iterable[Indices]) -> Column:
         return list(map(self.constants[node.text].__getitem__, indices))

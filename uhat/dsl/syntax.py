@@ -92,6 +92,11 @@ class Node(NamedTuple):
     text: str = ""
     parts: tuple[Node, ...] = ()
 
+    @property
+    def signs(self) -> str:
+        """With a `-` for each part that a sum, a sign or the two sides of the accept line subtract."""
+        return "++-" if self.kind == "accept" else self.text.rjust(len(self.parts), "+")
+
     def walk(self) -> Iterator[Node]:
         stack = [self]
         while stack:

@@ -60,9 +60,7 @@ def _adds_up(line: Node) -> bool:
 
 def _signs(node: Node) -> Iterable[int]:
     """The sign that each part gets, or 0 where it may vanish."""
-    if node.kind in ("expr", "signed"):
-        return [-1 if sign == "-" else 1 for sign in node.text.rjust(len(node.parts))]
-    if node.kind == "accept":
-        return 1, 0, -1
+    if node.kind in ("expr", "signed", "accept"):
+        return [-1 if sign == "-" else 1 for sign in node.signs]
     is_query = node.kind == "read" and node.parts[1].text == "i"
     return repeat(0 if is_query or node.kind in ("product", "power") else 1)

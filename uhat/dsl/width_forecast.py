@@ -16,8 +16,8 @@ from random import Random
 
 from automata.errors import InputError
 from automata.limits import MAX_WIDTH
-from automata.reading.numbers import format_number
 from uhat.dsl.columns import OUTSIDE, Batch, Column, Columns, Indices, Unknown
+from uhat.dsl.constants import indexed
 from uhat.dsl.expressions import Expressions
 from uhat.dsl.syntax import Node
 from uhat.dsl.width import too_wide
@@ -117,13 +117,13 @@ class _Forecast:
             return self.columns.of(node._replace(parts=others), batch)
         if node.kind not in ("expr", "signed", "define", "accept"):
             raise Unknown
-        signs = "+ -" if node.kind == "accept" else node.text.rjust(len(node.parts))
-        return [-1 if signs[k] == "-" else 1] * batch.passes
+        return [-1 if node.signs[k] == "-" else 1] * batch.passes
 
     def _look_up(self, numbers: list[int], node: Node, indices: Iterable[Indices]) -> Column:
         def number(row: Indices) -> Number:
-            name = f"{node.text}{{{','.join(map(format_number, row))}}}" if row else node.text
-            value = self.scope.values[name] if node.kind == "name" else self.leaves[id(node)]
+            value = (
+                self.scope.values[indexed(node.text, row)] if node.kind == "name" else self.leaves[id(node)]
+            )
             if isinstance(value, Value):
                 return value.constant + sum(multiple * numbers[k] for k, multiple in value.terms.items())
             return value

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from automata.alphabet import Alphabet
 from automata.notes import note
-from automata.reading.source import Source
-from automata.reading.symbols import read_symbols
+from automata.reading.symbols import listed_symbols
 
 
 def token_names(tokens: Iterable[str], rows: int | None = None) -> tuple[str, ...]:
@@ -35,5 +34,4 @@ def some_of(names: Sequence[str], chosen: Iterable[str]) -> set[str]:
 
 
 def _listed(text: str) -> tuple[str, ...]:
-    source = Source.of_text(text, "tokens")
-    return read_symbols(source, 0, len(source.text), comments=False).symbols
+    return listed_symbols(text, "tokens").symbols

@@ -11,8 +11,7 @@ from automata.alphabet import Word
 from automata.errors import InputError
 from automata.language import Language
 from automata.processes.status import report_known
-from automata.reading.source import Source
-from automata.reading.symbols import read_symbols
+from automata.reading.symbols import listed_symbols
 from uhat.cli import weights
 from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.output import Exit, print_json, print_note
@@ -128,10 +127,7 @@ def _network(args: argparse.Namespace) -> Transformer:
 
 
 def _tokens(text: str | None, option: str) -> tuple[str, ...]:
-    if text is None:
-        return ()
-    source = Source.of_text(text, option)
-    return read_symbols(source, 0, len(source.text), comments=False).symbols
+    return () if text is None else listed_symbols(text, option).symbols
 
 
 def _specification(args: argparse.Namespace, model: Model) -> Language | None:
