@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import compress, islice, product
 
-from automata.errors import InputError
-from automata.limits import MAX_ALPHABET, MAX_SPELLED_PROPOSITIONS
+from automata.support.errors import InputError
+from automata.support.limits import MAX_ALPHABET, MAX_SPELLED_PROPOSITIONS
 
 # A symbol, or over propositions the sorted tuple of those that hold.
 Letter = str | tuple[str, ...]

@@ -9,10 +9,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from automata.alphabet import Alphabet, Word
-from automata.errors import InputError
+from automata.support.errors import InputError
 
 if TYPE_CHECKING:
-    from automata.symbolic.builder import CircuitBuilder
+    from automata.circuit.builder import CircuitBuilder
 
 
 @dataclass(frozen=True)

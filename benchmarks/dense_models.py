@@ -16,7 +16,7 @@ import uhat
 
 # isort: split
 from automata.alphabet import Alphabet
-from automata.errors import LimitReached
+from automata.support.errors import LimitReached
 from uhat.model.model import Affine, Attention, Layer, Mask, Model, Relu, Row, Tie
 
 

@@ -15,9 +15,9 @@ import time
 from collections.abc import Sequence
 
 import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
-from automata.limits import Limits
-from uhat.families.catalogue import tower
+from automata.support.limits import Limits
 from uhat.loading import load_together, read_options
+from uhat.succinctness.families.catalogue import tower
 from uhat.translation import to_model
 
 ADDRESS_BITS = 4

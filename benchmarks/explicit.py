@@ -12,14 +12,14 @@ import uhat  # noqa: F401  (It joins our `automata` folder with that of automata
 
 # isort: split
 from automata.alphabet import Alphabet
-from automata.explicit.counting import count_dfa
-from automata.explicit.dfa import Dfa
-from automata.explicit.json_format import write_dfa
-from automata.explicit.minimization import minimize
-from automata.limits import Limits
-from automata.reading.source import Source
+from automata.counting.on_dfa import count_dfa
+from automata.dfa.dfa import Dfa
+from automata.dfa.json_format import write_dfa
+from automata.dfa.minimization import minimize
 from automata.regexes.from_dfa import write_regex
-from uhat.classification import classify
+from automata.support.limits import Limits
+from automata.support.source import Source
+from uhat.classification import class_report
 from uhat.loading import read, read_options
 from uhat.translation import to_circuit
 
@@ -57,8 +57,8 @@ WORKLOADS = {
     "match": (100_000, random_word, lambda word: parse(".*a.{8}&~(.*b{30}.*)").evaluate(word)),
     "match-wide": (10_000, random_word, lambda word: parse(".*a.{40}").evaluate(word)),
     "count": (100_000, int, lambda n: count_dfa(parse("(a|bb)+").to_dfa(LIMITS), n)),
-    "classify-chain": (10_000, one_word, lambda dfa: classify(dfa, LIMITS)),
-    "classify-random": (10_000, random_dfa, lambda dfa: classify(dfa, LIMITS)),
+    "classify-chain": (10_000, one_word, lambda dfa: class_report(dfa, LIMITS)),
+    "classify-random": (10_000, random_dfa, lambda dfa: class_report(dfa, LIMITS)),
 }
 
 

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
-from automata.limits import Limits
-from ltl.from_dfa import dfa_to_ltl
+from automata.support.limits import Limits
 from ltl.measures import dag_size
-from ltl.printer import write_ltl
-from ltl.simplifier import simplify
+from ltl.simplify import simplify
+from ltl.syntax.printer import write_ltl
+from ltl.synthesis.from_dfa import dfa_to_ltl
 from uhat.loading import load_together, read_options
 from uhat.translation import to_dfa
 

@@ -27,9 +27,9 @@ from race.measuring import Run, measure
 from race.rivals import RIVALS, Rival, encodings
 from race.workloads import Workload, workloads
 
-from automata.errors import LimitReached
-from automata.limits import Limits
-from automata.processes.budget import run_bounded
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from automata.support.processes.budget import run_bounded
 from uhat.loading import load_together, read_options
 
 

@@ -18,8 +18,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
-from automata.limits import Limits
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from uhat.cli.commands.run import _read_words
 from uhat.formats import FORMATS
 from uhat.loading import read, read_options

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import uhat
-from automata.limits import Limits
-from automata.processes.budget import run_bounded
-from automata.writing import write_file
+from automata.support.limits import Limits
+from automata.support.processes.budget import run_bounded
+from automata.support.writing import write_file
 from uhat.formats import render
 
 LANGUAGES = {

@@ -144,10 +144,10 @@ def postorder(*roots: Formula, descend: Callable[[Formula], bool] | None = None)
     return order
 
 
-Row = tuple[Op, str, tuple[int, ...]]
+FlatNode = tuple[Op, str, tuple[int, ...]]
 
 
-def flatten(roots: Iterable[Formula]) -> tuple[list[Row], list[int]]:
+def flatten(roots: Iterable[Formula]) -> tuple[list[FlatNode], list[int]]:
     """The DAG as a list that pickles without recursion, and the index of each root."""
     roots = list(roots)
     order = postorder(*roots)
@@ -155,12 +155,12 @@ def flatten(roots: Iterable[Formula]) -> tuple[list[Row], list[int]]:
     return [(f.op, f.name, tuple(index[a] for a in f.args)) for f in order], [index[root] for root in roots]
 
 
-def unflatten(rows: Iterable[Row]) -> list[Formula]:
+def unflatten(rows: Iterable[FlatNode]) -> list[Formula]:
     built: list[Formula] = []
     for op, name, args in rows:
         built.append(node(op, *[built[k] for k in args], name=name))
     return built
 
 
-def _rebuild(rows: list[Row]) -> Formula:
+def _rebuild(rows: list[FlatNode]) -> Formula:
     return unflatten(rows)[-1]

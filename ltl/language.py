@@ -7,25 +7,25 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from automata.alphabet import Alphabet, Word
-from automata.errors import InputError
 from automata.language import Language, Trace, require_same_symbols
-from automata.reading.source import Source
 from automata.reading.symbols import quote
+from automata.support.errors import InputError
+from automata.support.source import Source
 from ltl.evaluator import positions
-from ltl.formula import Formula, Row, flatten, unflatten
+from ltl.formula import FlatNode, Formula, flatten, unflatten
 from ltl.letters import spelled_atoms, spelled_propositions
 from ltl.measures import dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
 
 if TYPE_CHECKING:
-    from automata.symbolic.builder import CircuitBuilder
+    from automata.circuit.builder import CircuitBuilder
 
 End = Literal["first", "last"]
 
 _LARGEST_SHOWN = 300  # The tree size up to which a formula is displayed in full.
 
 
-class Mentions(NamedTuple):
+class AtomPlaces(NamedTuple):
     """Where each atom first stands in a text."""
 
     source: Source
@@ -41,7 +41,7 @@ class Ltl(Language):
     alphabet: Alphabet
     at: End
     names: Mapping[Formula, str] = field(default_factory=dict)  # Suggested names for `let` lines.
-    undeclared: Mentions | None = None  # Set while the atoms are propositions only for want of an alphabet.
+    undeclared: AtomPlaces | None = None  # Set while the atoms are propositions only for want of an alphabet.
 
     @property
     def adopts_alphabet(self) -> bool:
@@ -66,12 +66,12 @@ class Ltl(Language):
         return Trace(word, self._verdict(found[-1], word), values)
 
     def encode(self, builder: CircuitBuilder) -> int:
-        from ltl.encoding import encode_formula
+        from ltl.to_circuit import encode_formula
 
         return encode_formula(self.formula, self.at, builder)
 
     def describe(self) -> dict[str, object]:
-        from automata.reading.numbers import format_number
+        from automata.support.numbers import format_number
 
         nodes = dag_size(self.formula)
         return {
@@ -111,8 +111,8 @@ class Ltl(Language):
     def _repr_html_(self) -> str:
         from html import escape
 
-        from automata.limits import Limits
-        from ltl.printer import write_ltl
+        from automata.support.limits import Limits
+        from ltl.syntax.printer import write_ltl
 
         small = dag_size(self.formula) <= _LARGEST_SHOWN
         return f"<pre>{escape(write_ltl(self, Limits()) if small else repr(self))}</pre>"
@@ -121,7 +121,7 @@ class Ltl(Language):
         return bool(where >> (0 if self.at == "first" else len(word) - 1) & 1)
 
 
-def _require_declared(mentions: Mentions, alphabet: Alphabet) -> None:
+def _require_declared(mentions: AtomPlaces, alphabet: Alphabet) -> None:
     for name, offset in mentions.offsets.items():
         if name not in alphabet.index:
             listed = " ".join(alphabet.symbols[:20]) + (" ..." if len(alphabet.symbols) > 20 else "")
@@ -131,12 +131,12 @@ def _require_declared(mentions: Mentions, alphabet: Alphabet) -> None:
 
 
 def _unpickle(
-    rows: list[Row],
+    rows: list[FlatNode],
     roots: list[int],
     names: list[str],
     alphabet: Alphabet,
     at: End,
-    undeclared: Mentions | None,
+    undeclared: AtomPlaces | None,
 ) -> Ltl:
     built = unflatten(rows)
     formula, *named = (built[k] for k in roots)

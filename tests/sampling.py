@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import product
 
 from automata.alphabet import Alphabet
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, Op, atom, node
 from uhat.model.model import Affine, Attention, Mask, Model, Relu, Tie
 

@@ -14,10 +14,10 @@ from uhat.lazy import on_first_use as _on_first_use
 _automata.__path__ = _extend_path(_automata.__path__, "automata")
 
 if _TYPE_CHECKING:
-    from automata.errors import Error, InputError, LimitReached, Undecided
-    from automata.explicit.dfa import Dfa
+    from automata.checking.result import Result
+    from automata.dfa.dfa import Dfa
     from automata.language import Language
-    from automata.result import Result
+    from automata.support.errors import Error, InputError, LimitReached, Undecided
     from uhat.api import (
         check,
         classify,
@@ -57,10 +57,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(("Error", "InputError", "LimitReached", "Undecided"), "automata.errors"),
-    "Dfa": "automata.explicit.dfa",
+    **dict.fromkeys(("Error", "InputError", "LimitReached", "Undecided"), "automata.support.errors"),
+    "Dfa": "automata.dfa.dfa",
     "Language": "automata.language",
-    "Result": "automata.result",
+    "Result": "automata.checking.result",
 }
 __getattr__ = _on_first_use(__name__, __all__, _HOMES)
 

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
-from automata.errors import InputError, LimitReached
-from automata.explicit.dfa import Dfa
+from automata.checking.question import Kind, Question
+from automata.checking.result import Result
+from automata.dfa.dfa import Dfa
 from automata.language import Language
-from automata.limits import Limits
-from automata.processes.budget import run_bounded
-from automata.questions import Kind, Question
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
-from automata.result import Result
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
+from automata.support.processes.budget import run_bounded
+from automata.support.source import Source
 from ltl.language import Ltl
 from uhat import formats, loading, translation
 from uhat.model.model import Model
@@ -126,7 +126,7 @@ def translate(spec: Spec, to: str, **options: Unpack[Options]) -> str | bytes:
 
 def count(spec: Spec, length: int, **options: Unpack[Options]) -> int:
     """The exact number of accepted words of that length."""
-    from automata.counting import count_words
+    from automata.counting.methods import count_words
 
     return bounded(partial(count_words, length=length), [spec], options)
 
@@ -135,7 +135,7 @@ def classify(spec: Spec, **options: Unpack[Options]) -> dict[str, object]:
     """What `uhat classify --json` prints: True, False or None for each class, and the evidence."""
     from uhat import classification
 
-    return bounded(classification.classify, [spec], options)
+    return bounded(classification.class_report, [spec], options)
 
 
 def _ask(
@@ -150,7 +150,7 @@ def _ask(
     certificate: bool = False,
     **options: Unpack[Options],
 ) -> Result:
-    import automata.decisions  # noqa: F401  (Imported once here, so that no child has to.)
+    import automata.checking.driver  # noqa: F401  (Imported once here, so that no child has to.)
 
     start = time.monotonic()
     search: dict[str, Any] = {
@@ -175,7 +175,7 @@ def _ask(
 
 
 def _decide(kind: Kind, *languages: Language, limits: Limits, **search: Any) -> Result:
-    from automata.decisions import decide
+    from automata.checking.driver import decide
 
     operands, assume = _apart(kind, languages)
     return decide(kind, operands, limits, assume=assume, **search)
@@ -184,7 +184,7 @@ def _decide(kind: Kind, *languages: Language, limits: Limits, **search: Any) -> 
 def _proves(
     source: Callable[[], Source], kind: Kind, max_length: int | None, *languages: Language, limits: Limits
 ) -> bool:
-    from automata.certificates import check_certificate
+    from automata.checking.certificates import check_certificate
 
     operands, assume = _apart(kind, languages)
     return check_certificate(source(), operands, assume, limits) == (

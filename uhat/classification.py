@@ -9,10 +9,10 @@ from automata.algebra.classes import CLASSES, Classifier, Verdict
 from automata.algebra.identities import APERIODIC
 from automata.algebra.semigroup import syntactic_semigroup
 from automata.algebra.structure import Structure
-from automata.errors import LimitReached
 from automata.language import Language
-from automata.limits import Limits
-from automata.processes.status import report_known
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from automata.support.processes.status import report_known
 from ltl.language import Ltl
 from uhat.model.model import Attention, Mask, Model, Tie
 from uhat.translation import HasModel, to_dfa
@@ -22,7 +22,7 @@ _PAPER = "Bergsträßer, Cotterell and Lin"
 _SEMIGROUP_SHARE = 5
 
 
-def classify(language: Language, limits: Limits) -> dict[str, object]:
+def class_report(language: Language, limits: Limits) -> dict[str, object]:
     """Ready for JSON: True, False or None for each of `CLASSES`, and under `evidence` the reasons."""
     star_free = isinstance(language, Model | Ltl | HasModel)
     facts: dict[str, object] = {"states": None, "semigroup_size": None}

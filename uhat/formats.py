@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from automata.errors import InputError
 from automata.language import Language
-from automata.limits import Limits
-from automata.notes import note
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.notes import note
 from uhat import translation
 from uhat.loading import EXTENSIONS
 
@@ -27,19 +27,19 @@ def _unchanged(language: Language, limits: Limits) -> Language:
 
 
 def _to_rnn(language: Language, limits: Limits) -> Language:
-    from uhat.rnn.construction import to_rnn
+    from uhat.notations.rnn.construction import to_rnn
 
     return to_rnn(language, limits)
 
 
 FORMATS = {
-    "ltl": Format(translation.to_ltl, "ltl.printer:write_ltl"),
-    "uhat": Format(translation.to_model, "uhat.dsl.printer:write_dsl"),
-    "json": Format(translation.to_model, "uhat.model.json_format:write_model"),
-    "brasp": Format(translation.to_brasp, "uhat.brasp.printer:write_brasp"),
-    "dfa": Format(translation.to_dfa, "automata.explicit.json_format:write_dfa"),
+    "ltl": Format(translation.to_ltl, "ltl.syntax.printer:write_ltl"),
+    "uhat": Format(translation.to_model, "uhat.notations.dsl.printer:write_dsl"),
+    "json": Format(translation.to_model, "uhat.notations.matrices.json_format:write_model"),
+    "brasp": Format(translation.to_brasp, "uhat.notations.brasp.printer:write_brasp"),
+    "dfa": Format(translation.to_dfa, "automata.dfa.json_format:write_dfa"),
     "regex": Format(translation.to_dfa, "automata.regexes.from_dfa:write_regex"),
-    "rnn": Format(_to_rnn, "uhat.rnn.json_format:write_rnn"),
+    "rnn": Format(_to_rnn, "uhat.notations.rnn.json_format:write_rnn"),
     "dot": Format(translation.to_dfa, "automata.exports.dot:write_dot"),
     "svg": Format(translation.to_dfa, "automata.exports.svg:write_svg"),
     "latex": Format(_unchanged, "uhat.latex:write_latex"),

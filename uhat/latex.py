@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from automata.exports.tikz import escape_latex, write_tikz
 from automata.language import Language
-from automata.limits import Limits
+from automata.support.limits import Limits
 from ltl.formula import FUTURE, PAST, Op
 from ltl.language import Ltl
-from ltl.printer import let_names
+from ltl.syntax.printer import let_names
 from ltl.syntax.scanner import BINARY_TEMPORAL
 from ltl.syntax.spelling import Spelling
 from uhat.translation import to_dfa

@@ -9,22 +9,22 @@ from pkgutil import resolve_name
 from typing import Literal
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError, Place
 from automata.language import Language
-from automata.notes import note
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
 from automata.reading.symbols import alphabet_line, listed_symbols, quote
+from automata.support.errors import InputError, Place
+from automata.support.notes import note
+from automata.support.source import Source
 
 Text = tuple[Source, str]  # With its notation.
 
 # Readers are named and not imported, so that a command loads only the ones it needs.
 # Each is `read(source, options)`.
 READERS = {
-    "uhat": "uhat.dsl.reader:read_dsl",
-    "ltl": "ltl.parser:read_ltl",
+    "uhat": "uhat.notations.dsl.reader:read_dsl",
+    "ltl": "ltl.syntax.parser:read_ltl",
     "regex": "automata.regexes.parser:read_regex",
-    "brasp": "uhat.brasp.parser:read_brasp",
+    "brasp": "uhat.notations.brasp.parser:read_brasp",
     "json": "uhat.loading:read_json",
 }
 EXTENSIONS = {
@@ -39,11 +39,11 @@ EXTENSIONS = {
 PREFIXES = {"ltl:": "ltl", "re:": "regex"}
 # By the "format" key. Each is `read(document)`.
 JSON_READERS = {
-    "uhat": "uhat.model.json_format:read_model",
-    "dfa": "automata.explicit.json_format:read_dfa",
-    "rnn": "uhat.rnn.json_format:read_rnn",
-    "tiling": "uhat.tilings.json_format:read_tiling",
-    "turing": "uhat.tilings.json_format:read_machine",
+    "uhat": "uhat.notations.matrices.json_format:read_model",
+    "dfa": "automata.dfa.json_format:read_dfa",
+    "rnn": "uhat.notations.rnn.json_format:read_rnn",
+    "tiling": "uhat.succinctness.tilings.json_format:read_tiling",
+    "turing": "uhat.succinctness.tilings.json_format:read_machine",
 }
 READERS |= dict.fromkeys(("dfa", "rnn", "tiling", "turing"), READERS["json"])
 
@@ -137,7 +137,7 @@ def locate(reference: str, notation: str | None = None) -> Text:
 def read(source: Source, notation: str, options: ReadOptions) -> Language:
     if notation not in READERS and notation != "function":
         raise InputError(f"there is no notation {notation!r}", f"choose one of: {', '.join(READERS)}")
-    reader = resolve_name(READERS.get(notation, "uhat.sensitivity.functions:read_function"))
+    reader = resolve_name(READERS.get(notation, "uhat.notations.functions:read_function"))
     language: Language = reader(source, options)
     if options.alphabet is None or options.alphabet == language.alphabet:
         return language
@@ -196,7 +196,7 @@ def _require_parameters_used(options: ReadOptions, texts: Sequence[Text]) -> Non
     """A misspelt parameter would otherwise give a verdict on another model than the user meant."""
     if not options.parameters:
         return
-    from uhat.dsl.reader import declared_parameters
+    from uhat.notations.dsl.reader import declared_parameters
 
     declared = {name for source, kind in texts if kind == "uhat" for name in declared_parameters(source)}
     for name in options.parameters:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from automata.errors import InputError, Place
-from automata.extras import require_extra
-from automata.writing import require_writable, write_file
+from automata.support.errors import InputError, Place
+from automata.support.extras import require_extra
+from automata.support.writing import require_writable, write_file
 
 # Each format, with the metadata to leave out so that equal plots give equal files.
 _FORMATS: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from automata.language import Language
-from automata.limits import Limits
+from automata.support.limits import Limits
 from ltl.language import Ltl
 from uhat.model.model import Model
 
 if TYPE_CHECKING:
-    from automata.symbolic.circuit import Circuit
-    from uhat.brasp.program import Program
+    from automata.circuit.circuit import Circuit
+    from uhat.notations.brasp.program import Program
 
 
 # A notation that has a direct way into another says so with one of these methods. All other ways
@@ -44,7 +44,7 @@ def with_letters(language: Language) -> Language:
 
 def to_circuit(language: Language, limits: Limits) -> Circuit:
     """A circuit that reads forwards."""
-    from automata.symbolic.builder import CircuitBuilder
+    from automata.circuit.builder import CircuitBuilder
 
     builder = CircuitBuilder(language.alphabet, limits)
     return builder.finish([language.encode(builder)])
@@ -52,7 +52,7 @@ def to_circuit(language: Language, limits: Limits) -> Circuit:
 
 def to_dfa(language: Language, limits: Limits) -> Dfa:
     """The minimal DFA, numbered breadth-first, whose start state does not accept."""
-    from automata.explicit.minimization import minimize
+    from automata.dfa.minimization import minimize
 
     language = with_letters(language)
     if isinstance(language, Dfa):
@@ -63,7 +63,7 @@ def to_dfa(language: Language, limits: Limits) -> Dfa:
         return model_to_dfa(language, limits)
     if isinstance(language, HasDfa):
         return minimize(language.to_dfa(limits))
-    from automata.symbolic.determinization import language_to_dfa
+    from automata.dfa.determinization import language_to_dfa
 
     return language_to_dfa(language, limits)
 
@@ -81,8 +81,8 @@ def to_ltl(language: Language, limits: Limits) -> Ltl:
 
         return model_to_ltl(language, limits)
     from automata.regexes.language import Regex
-    from ltl.from_dfa import dfa_to_ltl
-    from ltl.from_regex import regex_to_ltl
+    from ltl.synthesis.from_dfa import dfa_to_ltl
+    from ltl.synthesis.from_regex import regex_to_ltl
 
     if isinstance(language, Regex):
         return regex_to_ltl(language, limits)
@@ -90,8 +90,8 @@ def to_ltl(language: Language, limits: Limits) -> Ltl:
 
 
 def to_brasp(language: Language, limits: Limits) -> Program:
-    from uhat.brasp.from_ltl import ltl_to_brasp
-    from uhat.brasp.program import Program
+    from uhat.notations.brasp.from_ltl import ltl_to_brasp
+    from uhat.notations.brasp.program import Program
 
     if isinstance(language, Program):
         return language

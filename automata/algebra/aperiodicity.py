@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from itertools import chain, islice, product
 from typing import NamedTuple
 
-from automata.algebra.structure import Path, Structure, route
-from automata.errors import InputError
-from automata.explicit.dfa import Dfa
-from automata.explicit.graphs import Graph, components, growing_graph
-from automata.explicit.minimization import minimize
-from automata.limits import Limits
+from automata.algebra.structure import Codes, Structure, route
+from automata.dfa.dfa import Dfa
+from automata.dfa.graphs import Successors, components, growing_graph
+from automata.dfa.minimization import minimize
+from automata.support.errors import InputError
+from automata.support.limits import Limits
 
 _SHORT_WORDS = 30
 
@@ -19,7 +19,7 @@ _SHORT_WORDS = 30
 class Counter(NamedTuple):
     """`word` leads from each of two or more states to the next, and from the last to the first."""
 
-    word: Path
+    word: Codes
     states: list[int]
 
 
@@ -30,7 +30,7 @@ def require_star_free(dfa: Dfa, limits: Limits) -> None:
     if counter is None:
         return
 
-    def quoted(path: Path) -> str:
+    def quoted(path: Codes) -> str:
         text = dfa.alphabet.show(structure.spell(path))
         return text if "'" in text or '"' in text else f"'{text}'"
 
@@ -58,7 +58,7 @@ def find_counter(structure: Structure) -> Counter | None:
     return None
 
 
-def _cycle_of(structure: Structure, word: Path, starts: Iterable[int]) -> Counter | None:
+def _cycle_of(structure: Structure, word: Codes, starts: Iterable[int]) -> Counter | None:
     seen: set[int] = set()
     for state in starts:
         walk = []
@@ -97,12 +97,12 @@ def _counter_in(structure: Structure, states: list[int]) -> Counter | None:
 
 
 def _twist(
-    structure: Structure, graph: Graph, component: list[int], root: int, states: list[int]
+    structure: Structure, graph: Successors, component: list[int], root: int, states: list[int]
 ) -> Counter | None:
     """Carry an order of `states` round the component of `root`, and see whether two ways disagree."""
     orders, arrivals, queue = {root: states}, {root: (root, 0)}, [root]
 
-    def way_to(node: int) -> Path:
+    def way_to(node: int) -> Codes:
         word = []
         while node != root:
             node, letter = arrivals[node]

@@ -9,8 +9,8 @@ from automata.algebra import identities, loops, pairs
 from automata.algebra.aperiodicity import find_counter
 from automata.algebra.identities import Evidence, Identity, Instance, refutation
 from automata.algebra.structure import Structure
-from automata.errors import LimitReached
-from automata.explicit.minimization import refine
+from automata.dfa.minimization import refine
+from automata.support.errors import LimitReached
 
 
 class Verdict(NamedTuple):

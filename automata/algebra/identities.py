@@ -6,8 +6,8 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from automata.algebra.structure import Path, Structure
-from automata.errors import InternalError
+from automata.algebra.structure import Codes, Structure
+from automata.support.errors import InternalError
 
 Evidence = dict[str, object]  # Ready for JSON.
 
@@ -41,7 +41,7 @@ class Instance(NamedTuple):
 
     identity: Identity
     state: int
-    words: Mapping[str, Path]
+    words: Mapping[str, Codes]
 
 
 def refutation(structure: Structure, *candidates: Instance) -> Evidence:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from automata.algebra.identities import DEFINITE, STUTTER, Evidence, Identity, Instance, refutation
 from automata.algebra.structure import Structure, route
-from automata.explicit.graphs import find_cycle, reachable, reversed_graph
+from automata.dfa.graphs import find_cycle, reachable, reversed_graph
 
 
 def refute_order(structure: Structure, block: Sequence[int], identity: Identity) -> Evidence | None:

@@ -15,9 +15,9 @@ from automata.algebra.identities import (
     Instance,
     refutation,
 )
-from automata.algebra.structure import Path, Structure, found, route
-from automata.explicit.graphs import (
-    Graph,
+from automata.algebra.structure import Codes, Structure, found, route
+from automata.dfa.graphs import (
+    Successors,
     components,
     find_cycle,
     growing_graph,
@@ -25,7 +25,7 @@ from automata.explicit.graphs import (
     reversed_graph,
     shortest_path,
 )
-from automata.explicit.minimization import refine
+from automata.dfa.minimization import refine
 
 Pair = tuple[int, int]
 _MERGED = (0, 0)
@@ -39,8 +39,8 @@ class _Lasso(NamedTuple):
 
     state: int
     letter: int
-    way: Path
-    loop: Path
+    way: Codes
+    loop: Codes
 
 
 def refute_l_triviality(structure: Structure) -> Evidence | None:
@@ -100,7 +100,7 @@ def _find_lasso(structure: Structure, *, returning: bool) -> _Lasso | None:
     return None
 
 
-def _by_content(graph: Graph, component: list[int]) -> dict[tuple[int, ...], list[int]]:
+def _by_content(graph: Successors, component: list[int]) -> dict[tuple[int, ...], list[int]]:
     """The nodes on cycles, by the letters that the cycles through them use."""
     members: dict[int, list[int]] = {}
     contents: dict[int, set[int]] = {}
@@ -114,10 +114,10 @@ def _by_content(graph: Graph, component: list[int]) -> dict[tuple[int, ...], lis
     return nodes
 
 
-def _loop_with(graph: Graph, component: list[int], root: int, letters: set[int]) -> Path:
+def _loop_with(graph: Successors, component: list[int], root: int, letters: set[int]) -> Codes:
     """A cycle through `root` that has all of `letters`, each of which labels an edge of its component."""
     members = [node for node, number in enumerate(component) if number == component[root]]
-    word: Path = []
+    word: Codes = []
     node = root
     for letter in sorted(letters):
         if letter not in word:
@@ -162,7 +162,7 @@ def _suspects_after(structure: Structure, block: list[int], pair: Pair) -> list[
     ]
 
 
-def _local_instances(structure: Structure, pair: Pair, loop: Path, above: set[int]) -> Iterator[Instance]:
+def _local_instances(structure: Structure, pair: Pair, loop: Codes, above: set[int]) -> Iterator[Instance]:
     p, q = pair
     down = structure.path(p, [q])
     if structure.component[p] == structure.component[q]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from automata.algebra.structure import Structure
-from automata.limits import Limits
+from automata.support.limits import Limits
 
 
 def syntactic_semigroup(structure: Structure, limits: Limits) -> list[tuple[int, ...]]:

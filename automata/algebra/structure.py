@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from automata.errors import InternalError
-from automata.explicit.dfa import Dfa
-from automata.explicit.graphs import Graph, components, shortest_path
-from automata.limits import Limits
+from automata.dfa.dfa import Dfa
+from automata.dfa.graphs import Successors, components, shortest_path
+from automata.support.errors import InternalError
+from automata.support.limits import Limits
 
-Path = list[int]  # A word, as the codes of its letters.
+Codes = list[int]  # A word, as the codes of its letters.
 
 
 class Structure:
@@ -21,7 +21,7 @@ class Structure:
         for symbol, column in zip(dfa.alphabet.symbols, zip(*dfa.transitions, strict=True), strict=True):
             firsts.setdefault(column, symbol)
         self.columns = list(firsts)
-        self.rows: Graph = list(zip(*firsts, strict=True))
+        self.rows: Successors = list(zip(*firsts, strict=True))
         self.symbols = tuple(firsts.values())
         self.accepting = dfa.accepting
         self.limits = limits
@@ -44,7 +44,7 @@ class Structure:
             state = self.rows[state][letter]
         return state
 
-    def orbit(self, state: int, word: Path) -> tuple[list[int], int]:
+    def orbit(self, state: int, word: Codes) -> tuple[list[int], int]:
         """The states that the powers of `word` lead to, and the index where they start to repeat."""
         indices: dict[int, int] = {}
         while state not in indices:
@@ -52,11 +52,11 @@ class Structure:
             state = self.run(state, word)
         return list(indices), indices[state]
 
-    def path(self, source: int, targets: Collection[int], letters: Sequence[int] | None = None) -> Path:
+    def path(self, source: int, targets: Collection[int], letters: Sequence[int] | None = None) -> Codes:
         """The first shortest word, perhaps empty and of `letters` only, that leads to a target."""
         return [] if source in targets else route(self.rows, source, targets, letters)
 
-    def separating_suffix(self, first: int, second: int, *, empty: bool = True) -> Path:
+    def separating_suffix(self, first: int, second: int, *, empty: bool = True) -> Codes:
         """The first shortest word that exactly one of two states accepts."""
 
         def differ(pair: tuple[int, int]) -> bool:
@@ -69,11 +69,13 @@ class Structure:
     def side_by_side(self, pair: tuple[int, int]) -> list[tuple[int, int]]:
         return list(zip(self.rows[pair[0]], self.rows[pair[1]], strict=True))
 
-    def spell(self, word: Path) -> list[str]:
+    def spell(self, word: Codes) -> list[str]:
         return [self.symbols[letter] for letter in word]
 
 
-def route(graph: Graph, source: int, targets: Collection[int], letters: Sequence[int] | None = None) -> Path:
+def route(
+    graph: Successors, source: int, targets: Collection[int], letters: Sequence[int] | None = None
+) -> Codes:
     """The first shortest non-empty word that leads to a target. There must be one."""
 
     def successors(node: int) -> Sequence[int]:
@@ -83,7 +85,7 @@ def route(graph: Graph, source: int, targets: Collection[int], letters: Sequence
     return steps if letters is None else [letters[step] for step in steps]
 
 
-def found(path: Path | None) -> Path:
+def found(path: Codes | None) -> Codes:
     if path is None:
         raise InternalError("a path that must exist in a minimal DFA is missing")
     return path

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
-from automata.engines.outcome import Found, Proved, Request, Search
-from automata.symbolic.bdds import Bdd, fold
-from automata.symbolic.circuit import Circuit
-from automata.symbolic.ordering import by_structure
-from automata.symbolic.stepper import Stepper, can_step
-from automata.symbolic.system import System
+from automata.bdd.manager import Bdd, fold
+from automata.bdd.ordering import by_structure
+from automata.bdd.system import System
+from automata.circuit.circuit import Circuit
+from automata.circuit.stepper import Stepper, can_step
+from automata.search import Found, Proved, Request, Search
 
 _SMALL = 32
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from automata.engines.outcome import Found, Proved, Request, Search
-from automata.errors import LimitReached
-from automata.limits import MAX_SPELLED_PROPOSITIONS
-from automata.symbolic.circuit import Circuit
-from automata.symbolic.determinization import machine_of
+from automata.circuit.circuit import Circuit
+from automata.dfa.determinization import lazy_dfa
+from automata.search import Found, Proved, Request, Search
+from automata.support.errors import LimitReached
+from automata.support.limits import MAX_SPELLED_PROPOSITIONS
 
 _STATES_A_TURN = 32
 
@@ -18,7 +18,7 @@ def search(circuit: Circuit, request: Request) -> Search:
         raise LimitReached(
             "explicit search cannot list the sets of so many propositions; choose another --engine"
         )
-    machine = machine_of(circuit)
+    machine = lazy_dfa(circuit)
     # States are met in the order of their first words, so the first accepting move ends the first word.
     origins: dict[Hashable, tuple[Hashable, int] | None] = {machine.start: None}
     layer, length = [machine.start], 0

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
-from automata.engines.outcome import Found, Proved, Request, Search
-from automata.symbolic.circuit import Circuit
-from automata.symbolic.ordering import by_structure
-from automata.symbolic.system import Frontier, System
+from automata.bdd.ordering import by_structure
+from automata.bdd.system import Frontier, System
+from automata.circuit.circuit import Circuit
+from automata.search import Found, Proved, Request, Search
 
 
 def search(circuit: Circuit, request: Request) -> Search:
     frontier = Frontier(System(circuit, by_structure(circuit)))
     while True:
-        if outcome := (yield from explore(frontier, frontier.depth + 1, request)):
+        if outcome := (yield from search_to_depth(frontier, frontier.depth + 1, request)):
             return outcome
 
 
-def explore(frontier: Frontier, depth: int, request: Request) -> Generator[int, None, Found | Proved | None]:
+def search_to_depth(
+    frontier: Frontier, depth: int, request: Request
+) -> Generator[int, None, Found | Proved | None]:
     """Search on to `depth`, unless the question is settled sooner."""
     system, layers = frontier.system, frontier.layers
     while frontier.depth < depth:

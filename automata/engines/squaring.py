@@ -5,63 +5,63 @@ Burch, Clarke, McMillan, Dill and Hwang, "Symbolic Model Checking: 10^20 States 
 
 from __future__ import annotations
 
-from automata.engines.forward import explore
-from automata.engines.long_word import LongWord
-from automata.engines.outcome import Found, Proved, Request, Search
-from automata.symbolic.bdds import Bdd
-from automata.symbolic.circuit import Circuit
-from automata.symbolic.ordering import by_depth
-from automata.symbolic.rhythm import FIRST_SAMPLE, Rhythm, find_rhythm
-from automata.symbolic.strides import Strides
-from automata.symbolic.system import Frontier, System
+from automata.bdd.long_word import LongWord
+from automata.bdd.manager import Bdd
+from automata.bdd.ordering import by_depth
+from automata.bdd.period import FIRST_SAMPLE, Periodicity, find_period
+from automata.bdd.powers import Powers
+from automata.bdd.system import Frontier, System
+from automata.circuit.circuit import Circuit
+from automata.engines.forward import search_to_depth
+from automata.search import Found, Proved, Request, Search
 
 
 def search(circuit: Circuit, request: Request) -> Search:
-    """Plain search first, until its run is long enough to show the circuit's rhythm."""
+    """Plain search first, until its run is long enough to show the circuit's period."""
     frontier, depth = Frontier(System(circuit, by_depth(circuit))), FIRST_SAMPLE
-    while not (outcome := (yield from explore(frontier, depth, request))):
-        if rhythm := find_rhythm(frontier.system, frontier.layers):
+    while not (outcome := (yield from search_to_depth(frontier, depth, request))):
+        if periodicity := find_period(frontier.system, frontier.layers):
             del frontier
-            return (yield from search_in_strides(circuit, request, rhythm))
+            return (yield from search_in_periods(circuit, request, periodicity))
         depth *= 2
     return outcome
 
 
-def search_in_strides(circuit: Circuit, request: Request, rhythm: Rhythm) -> Search:
-    system = System(circuit, rhythm.order)
+def search_in_periods(circuit: Circuit, request: Request, periodicity: Periodicity) -> Search:
+    system = System(circuit, periodicity.order)
     lead = Frontier(system)
-    if outcome := (yield from explore(lead, rhythm.lead, request)):
+    if outcome := (yield from search_to_depth(lead, periodicity.lead, request)):
         return outcome
-    strides = Strides(system, rhythm, lead.layers[-1])
-    # `near[k]` holds the states that can finish after fewer than 2^k strides.
-    near = [strides.finishing & strides.sources]
-    reached = strides.origin  # After as few. Once either set stops growing, the two can never meet.
-    while not (near[-1] & strides.origin).satisfiable():
+    powers = Powers(system, periodicity, lead.layers[-1])
+    # `near[k]` holds the states that can finish after fewer than 2^k periods.
+    near = [powers.finishing & powers.sources]
+    reached = powers.origin  # After as few. Once either set stops growing, the two can never meet.
+    while not (near[-1] & powers.origin).satisfiable():
         level = len(near) - 1
-        yield rhythm.lead + (rhythm.period << level)
-        near.append(near[-1] | strides.preimage(near[-1], level))
+        yield periodicity.lead + (periodicity.period << level)
+        near.append(near[-1] | powers.preimage(near[-1], level))
         if near[-1] == near[-2]:
-            return _proved(lead, strides, strides.sources & ~near[-1], request)
-        before, reached = reached, reached | strides.image(reached, level)
+            return _proved(lead, powers, powers.sources & ~near[-1], request)
+        before, reached = reached, reached | powers.image(reached, level)
         if reached == before:
-            return _proved(lead, strides, reached, request)
-    count, states = 0, strides.origin
+            return _proved(lead, powers, reached, request)
+    count, states = 0, powers.origin
     for level in reversed(range(len(near) - 1)):
         if not (states & near[level]).satisfiable():
-            count, states = count + (1 << level), strides.image(states, level)
+            count, states = count + (1 << level), powers.image(states, level)
     tail = [states]
     while len(tail) == 1 or not (tail[-1] & system.goal).satisfiable():
         tail.append(system.image(tail[-1]))
-    word = LongWord(lead.layers, strides, count, tail)
+    word = LongWord(lead.layers, powers, count, tail)
     yield word.length - 1
     return Found.of(word.length, word.letters, request)
 
 
-def _proved(lead: Frontier, strides: Strides, safe: Bdd, request: Request) -> Proved:
-    """`safe` holds the origin, is closed under strides, and cannot finish."""
+def _proved(lead: Frontier, powers: Powers, safe: Bdd, request: Request) -> Proved:
+    """`safe` holds the origin, is closed under periods, and cannot finish."""
     if not request.certify:
         return Proved()
     invariant = lead.reached
-    for _ in range(strides.period):
+    for _ in range(powers.period):
         invariant, safe = invariant | safe, lead.system.image(safe)
     return Proved(lead.system.state_set(invariant))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from automata.circuit.circuit import Circuit
+from automata.circuit.gates import Gates
 from automata.exports.legend import input_legend
-from automata.limits import Limits
-from automata.symbolic.circuit import Circuit
-from automata.symbolic.gates import Gates
+from automata.support.limits import Limits
 
 
 def write_aiger(circuit: Circuit, limits: Limits) -> bytes:

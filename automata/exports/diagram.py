@@ -6,10 +6,10 @@ import math
 import re
 from typing import NamedTuple
 
-from automata.explicit.dfa import Dfa
-from automata.explicit.operations import edges, live_states
-from automata.limits import Limits
+from automata.dfa.dfa import Dfa
+from automata.dfa.operations import edges, live_states
 from automata.reading.symbols import quote
+from automata.support.limits import Limits
 
 RADIUS = 18  # Of a state, in points.
 LETTER_WIDTH = 8

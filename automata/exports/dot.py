@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from automata.exports.diagram import Diagram
-from automata.limits import Limits
+from automata.support.limits import Limits
 
 _PIECE = 2000  # Graphviz reads quoted strings of at most 16,384 bytes, but joins them at a `+`.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from automata.symbolic.circuit import Circuit
+from automata.circuit.circuit import Circuit
 
 
 def input_legend(circuit: Circuit) -> list[str]:

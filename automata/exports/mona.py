@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
+from automata.circuit.circuit import Circuit
 from automata.exports.legend import input_legend
-from automata.limits import Limits
-from automata.symbolic.circuit import Circuit
+from automata.support.limits import Limits
 
 _INLINE_CHARACTERS = 200
 

@@ -7,10 +7,10 @@ import subprocess
 from contextlib import suppress
 from html import escape
 
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from automata.exports.diagram import LETTER_WIDTH, RADIUS, Diagram
 from automata.exports.dot import write_dot
-from automata.limits import Limits
+from automata.support.limits import Limits
 
 _GRAPHVIZ_ARROWS = 300  # Its layout takes minutes on some thousands.
 _GRAPHVIZ_SECONDS = 20

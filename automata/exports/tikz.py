@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from automata.exports.diagram import RADIUS, Diagram
-from automata.limits import Limits
+from automata.support.limits import Limits
 
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},

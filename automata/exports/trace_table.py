@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from automata.alphabet import Letter
 from automata.language import Trace
-from automata.reading.numbers import format_number
+from automata.support.numbers import format_number
 
 NOTHING = "-"
 _LONGEST_EXACT = 12

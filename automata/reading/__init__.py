@@ -1,1 +1,1 @@
-"""What every reader shares: decoding, places, symbols, numbers and JSON."""
+"""What the readers of all notations share: options, lists of symbols, grammars and JSON."""

@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from automata.errors import InputError
-from automata.reading.source import Source
 from automata.reading.symbols import QUOTES, unclosed_quote
-from automata.writing import cache_folder
+from automata.support.errors import InputError
+from automata.support.source import Source
+from automata.support.writing import cache_folder
 
 if TYPE_CHECKING:
     from lark import Lark, UnexpectedInput

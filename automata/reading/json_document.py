@@ -9,10 +9,10 @@ from fractions import Fraction
 from typing import Any
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
-from automata.limits import MAX_ALPHABET, MAX_NESTING
-from automata.reading.numbers import parse_rational
-from automata.reading.source import LOOKALIKES, Source
+from automata.support.errors import InputError
+from automata.support.limits import MAX_ALPHABET, MAX_NESTING
+from automata.support.numbers import parse_rational
+from automata.support.source import LOOKALIKES, Source
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _TOKEN = re.compile(rf'{_STRING}|[][{{}}:,]|[^][{{}}:,"\s]+')

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
-from automata.limits import MAX_ALPHABET
-from automata.notes import note
-from automata.reading.source import LOOKALIKES, Source
+from automata.support.errors import InputError
+from automata.support.limits import MAX_ALPHABET
+from automata.support.notes import note
+from automata.support.source import LOOKALIKES, Source
 
 QUOTES = "'\"‘’“”„"
 # The pattern of a quoted symbol. Inside, a backslash escapes a quote or a backslash and is

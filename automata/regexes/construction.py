@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from automata.alphabet import Alphabet
-from automata.explicit.dfa import Dfa
-from automata.explicit.minimization import quotient
-from automata.explicit.operations import complement, edges, live_states, product
-from automata.limits import Effort, Limits
+from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import quotient
+from automata.dfa.operations import complement, edges, live_states, product
 from automata.regexes.nfa import Nfa
-from automata.regexes.syntax import Kind, Node, Pattern
+from automata.regexes.syntax import Operator, Pattern, PatternNode
+from automata.support.limits import Effort, Limits
 
 Task = tuple[int, int, int]  # A node, and the two states that its words must lead between.
 
@@ -39,7 +39,7 @@ class Construction:
         self.classes = list(groups.values())
         self._class_of = {symbol: k for k, group in enumerate(self.classes) for symbol in group}
         self._letters = Alphabet(group[0] for group in self.classes)
-        self._codes: dict[Node, frozenset[int]] = {}
+        self._codes: dict[PatternNode, frozenset[int]] = {}
         self._dfas: dict[int, Dfa] = {}
 
     def over_symbols(self, dfa: Dfa) -> Dfa:
@@ -67,9 +67,9 @@ class Construction:
             queue += fresh
         for number in sorted(below - self._dfas.keys()):
             node = self.pattern[number]
-            if node.kind is Kind.NOT:
+            if node.kind is Operator.NOT:
                 self._dfas[number] = complement(quotient(self._dfa(node.parts[0])))
-            elif node.kind is Kind.BOTH:
+            elif node.kind is Operator.BOTH:
                 result, *others = sorted(map(quotient, map(self._dfa, node.parts)), key=lambda d: d.states)
                 for other in others:
                     result = quotient(product(result, other, operator.and_, self.limits))
@@ -86,11 +86,11 @@ class Construction:
             node = self.pattern[number]
             if number in self._dfas:
                 self._embed(nfa, self._dfas[number], source, target)
-            elif node.kind is Kind.LETTER:
+            elif node.kind is Operator.LETTER:
                 nfa.moves[source].append((self._codes_of(node), target))
-            elif node.kind is Kind.EITHER:
+            elif node.kind is Operator.EITHER:
                 tasks += [(part, source, target) for part in reversed(node.parts)]
-            elif node.kind is Kind.REPEAT:
+            elif node.kind is Operator.REPEAT:
                 tasks += reversed([*self._repeat(nfa, node, source, target)])
             elif node.parts:
                 stops = pairwise([source, *(nfa.state() for _ in node.parts[1:]), target])
@@ -100,7 +100,7 @@ class Construction:
                 nfa.empty_moves[source].append(target)
         return nfa
 
-    def _repeat(self, nfa: Nfa, node: Node, source: int, target: int) -> Iterator[Task]:
+    def _repeat(self, nfa: Nfa, node: PatternNode, source: int, target: int) -> Iterator[Task]:
         """Loops get states of their own, since other nodes share `source` and `target`."""
         (part,) = node.parts
         for copy in range(node.low - 1 if node.high is None else node.high):
@@ -131,7 +131,7 @@ class Construction:
                 if following in states:
                     nfa.moves[copy].append((frozenset(map(self._letters.code, symbols)), states[following]))
 
-    def _codes_of(self, node: Node) -> frozenset[int]:
+    def _codes_of(self, node: PatternNode) -> frozenset[int]:
         if node not in self._codes:
             codes = frozenset(self._class_of[symbol] for symbol in node.symbols)
             self._codes[node] = frozenset(range(len(self.classes))) - codes if node.negated else codes

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from automata.alphabet import Letter, Word
-from automata.regexes.syntax import Kind, Pattern
+from automata.regexes.syntax import Operator, Pattern
 
 # (LETTER, (), symbols, negated), (SEQUENCE, (first, rest)), (REPEAT, (part,), low, high),
 # (NOT, (part,)), or EITHER or BOTH with a frozenset of parts.
@@ -47,13 +47,13 @@ class _Terms:
         made: list[int] = []
         for node in pattern:
             parts = [made[part] for part in node.parts]
-            if node.kind is Kind.LETTER:
+            if node.kind is Operator.LETTER:
                 term = self._add((node.kind, (), node.symbols, node.negated), False)
-            elif node.kind is Kind.SEQUENCE:
+            elif node.kind is Operator.SEQUENCE:
                 term = _EMPTY_WORD
                 for part in reversed(parts):
                     term = self._then(part, term)
-            elif node.kind is Kind.REPEAT:
+            elif node.kind is Operator.REPEAT:
                 term = self._repeat(parts[0], node.low, node.high)
             else:
                 term = self._boolean(node.kind, parts)
@@ -68,7 +68,9 @@ class _Terms:
         pending = [root]
         while root not in known:
             term = self.terms[pending[-1]]
-            needed = term[1][:1] if term[0] is Kind.SEQUENCE and not self.nullable[term[1][0]] else term[1]
+            needed = (
+                term[1][:1] if term[0] is Operator.SEQUENCE and not self.nullable[term[1][0]] else term[1]
+            )
             if missing := [part for part in needed if part not in known]:
                 pending += missing
             elif (number := pending.pop()) not in known:
@@ -91,11 +93,11 @@ class _Terms:
 
     def _derive(self, term: Term, derived: list[int], letter: Letter) -> int:
         kind, parts = term[:2]
-        if kind is Kind.LETTER:
+        if kind is Operator.LETTER:
             return _EMPTY_WORD if (letter in term[2]) != term[3] else _NOTHING
-        if kind is Kind.SEQUENCE:
-            return self._boolean(Kind.EITHER, [self._each_then(derived[0], parts[1]), *derived[1:]])
-        if kind is Kind.REPEAT:
+        if kind is Operator.SEQUENCE:
+            return self._boolean(Operator.EITHER, [self._each_then(derived[0], parts[1]), *derived[1:]])
+        if kind is Operator.REPEAT:
             low, high = term[2:]
             return self._each_then(derived[0], self._repeat(parts[0], max(low - 1, 0), high and high - 1))
         return self._boolean(kind, derived)
@@ -103,7 +105,7 @@ class _Terms:
     def _each_then(self, first: int, rest: int) -> int:
         """Each option goes on by itself (Antimirov), which keeps the terms polynomial in number."""
         kind, parts = self.terms[first][:2]
-        if kind is not Kind.EITHER:
+        if kind is not Operator.EITHER:
             return self._then(first, rest)
         return self._boolean(kind, [self._then(part, rest) for part in parts])
 
@@ -112,22 +114,22 @@ class _Terms:
             return _NOTHING
         if _EMPTY_WORD in (first, rest):
             return rest if first == _EMPTY_WORD else first
-        return self._add((Kind.SEQUENCE, (first, rest)), self.nullable[first] and self.nullable[rest])
+        return self._add((Operator.SEQUENCE, (first, rest)), self.nullable[first] and self.nullable[rest])
 
     def _repeat(self, part: int, low: int, high: int | None) -> int:
         if high == 0:
             return _EMPTY_WORD
         # Empty copies make up any lower bound.
         low = 0 if self.nullable[part] else low
-        return self._add((Kind.REPEAT, (part,), low, high), low == 0)
+        return self._add((Operator.REPEAT, (part,), low, high), low == 0)
 
-    def _boolean(self, kind: Kind, operands: Iterable[int]) -> int:
-        if kind is Kind.NOT:
+    def _boolean(self, kind: Operator, operands: Iterable[int]) -> int:
+        if kind is Operator.NOT:
             (part,) = operands
             if part in (_NOTHING, _ANYTHING):
                 return _ANYTHING if part == _NOTHING else _NOTHING
             return self._add((kind, (part,)), not self.nullable[part])
-        neutral, decisive = (_NOTHING, _ANYTHING) if kind is Kind.EITHER else (_ANYTHING, _NOTHING)
+        neutral, decisive = (_NOTHING, _ANYTHING) if kind is Operator.EITHER else (_ANYTHING, _NOTHING)
         parts: set[int] = set()
         for operand in operands:
             if self.terms[operand][0] is kind:
@@ -138,7 +140,7 @@ class _Terms:
             return decisive
         if len(parts) < 2:
             return parts.pop() if parts else neutral
-        nullable = (any if kind is Kind.EITHER else all)(map(self.nullable.__getitem__, parts))
+        nullable = (any if kind is Operator.EITHER else all)(map(self.nullable.__getitem__, parts))
         return self._add((kind, frozenset(parts)), nullable)
 
     def _add(self, term: Term, nullable: bool) -> int:

@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from automata.errors import LimitReached
-from automata.explicit.dfa import Dfa, explore
-from automata.explicit.minimization import minimize
-from automata.explicit.operations import complement, edges, live_states, mirror
-from automata.limits import MAX_NESTING, MAX_REPEAT, Limits
+from automata.dfa.dfa import Dfa, explore
+from automata.dfa.minimization import minimize
+from automata.dfa.operations import complement, edges, live_states, mirror_dfa
 from automata.regexes.printer import regex_text
 from automata.regexes.simplification import Patterns
-from automata.regexes.syntax import Kind, Node
+from automata.regexes.syntax import Operator, PatternNode
+from automata.support.errors import LimitReached
+from automata.support.limits import MAX_NESTING, MAX_REPEAT, Limits
 
 _FEW_STATES = 500  # A larger detour is not tried once a pattern of about its size is known.
 _EASY_DEPTH = 20  # Labels that nest deeper wait their turn, which keeps the whole shallow.
@@ -35,9 +35,13 @@ def write_regex(dfa: Dfa, limits: Limits) -> str:
     """A `.re` file: the shortest pattern that eliminating states gives, among a few ways to do it."""
     dfa = minimize(dfa)
     if not dfa.accepting:
-        nodes = Node(Kind.LETTER, negated=True), Node(Kind.REPEAT, (0,)), Node(Kind.NOT, (1,))
+        nodes = (
+            PatternNode(Operator.LETTER, negated=True),
+            PatternNode(Operator.REPEAT, (0,)),
+            PatternNode(Operator.NOT, (1,)),
+        )
         return regex_text(nodes, dfa.alphabet)
-    best: tuple[int, tuple[Node, ...]] | None = None
+    best: tuple[int, tuple[PatternNode, ...]] | None = None
     stop = None
     for plan in sorted(_plans(dfa, limits), key=lambda plan: plan.core.states + 2 * plan.negated):
         if best and (plan.negated or plan.mirrored) and plan.core.states > max(_FEW_STATES, best[0] // 2):
@@ -72,7 +76,7 @@ def _plans(dfa: Dfa, limits: Limits) -> Iterator[_Plan]:
         with suppress(LimitReached):
             # Each state of a mirror image is a set, so the bound keeps their total size in check.
             few = small.capped(1 + limits.max_size // 4 // dfa.states)
-            yield plans[-1]._replace(core=mirror(plans[-1].core, few), mirrored=True)
+            yield plans[-1]._replace(core=mirror_dfa(plans[-1].core, few), mirrored=True)
 
 
 def _without_padding(dfa: Dfa, negated: bool, limits: Limits) -> Iterator[_Plan]:
@@ -103,7 +107,7 @@ def _follow(plan: _Plan, limits: Limits) -> tuple[Patterns, int]:
         padding = [patterns.star(patterns.letter(plan.core.alphabet.symbols))]
         core = _Elimination(plan.core, patterns, plan.mirrored, limits).run()
         root = patterns.sequence([*padding * plan.open_start, core, *padding * plan.open_end])
-        root = patterns.add(Node(Kind.NOT, (root,))) if plan.negated else root
+        root = patterns.add(PatternNode(Operator.NOT, (root,))) if plan.negated else root
         if patterns.expansion[root] <= MAX_REPEAT:
             break
     limits.check_size(patterns.size[root], "the regex")

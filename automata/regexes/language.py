@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 from automata.alphabet import Alphabet, Word
-from automata.errors import InputError, Place
 from automata.language import Language, require_same_symbols
-from automata.limits import Effort, Limits
-from automata.reading.numbers import counted
-from automata.reading.source import Source
 from automata.reading.symbols import quote
-from automata.regexes.syntax import Kind, Pattern
+from automata.regexes.syntax import Operator, Pattern
+from automata.support.errors import InputError, Place
+from automata.support.limits import Effort, Limits
+from automata.support.numbers import counted
+from automata.support.source import Source
 
 if TYPE_CHECKING:
-    from automata.explicit.dfa import Dfa
-    from automata.symbolic.builder import CircuitBuilder
+    from automata.circuit.builder import CircuitBuilder
+    from automata.dfa.dfa import Dfa
 
 HABITS = {
     **dict.fromkeys("^$", "the whole word must match, so a pattern needs no anchors"),
@@ -36,7 +36,7 @@ HABITS = {
 
 
 @dataclass(frozen=True)
-class Mentions:
+class SymbolPlaces:
     """The first offset of each symbol of a pattern, and of each sign that was read as an ASCII one."""
 
     source: Source
@@ -67,7 +67,7 @@ class Regex(Language):
     kind: ClassVar[str] = "regex"
     alphabet: Alphabet
     pattern: Pattern
-    mentions: Mentions | None = field(default=None, compare=False)  # Until an alphabet is declared.
+    mentions: SymbolPlaces | None = field(default=None, compare=False)  # Until an alphabet is declared.
 
     @property
     def adopts_alphabet(self) -> bool:
@@ -75,7 +75,7 @@ class Regex(Language):
 
     @property
     def depends_on_alphabet(self) -> bool:
-        return any(node.negated or node.kind is Kind.NOT for node in self.pattern)
+        return any(node.negated or node.kind is Operator.NOT for node in self.pattern)
 
     def evaluate(self, word: Word) -> bool:
         from automata.regexes.derivatives import matches
@@ -83,7 +83,7 @@ class Regex(Language):
         return matches(self.pattern, word)
 
     def encode(self, builder: CircuitBuilder) -> int:
-        from automata.regexes.encoding import encode_regex
+        from automata.regexes.to_circuit import encode_regex
 
         return encode_regex(self.pattern, builder)
 
@@ -98,7 +98,7 @@ class Regex(Language):
         """The size counts letters and operators, with each repeat as it is written."""
         sizes: list[int] = []
         for node in self.pattern:
-            own = 0 if node.kind is Kind.SEQUENCE and node.parts else max(1, len(node.parts) - 1)
+            own = 0 if node.kind is Operator.SEQUENCE and node.parts else max(1, len(node.parts) - 1)
             sizes.append(max(own, len(node.symbols)) + sum(sizes[part] for part in node.parts))
         return {"size": str(sizes[-1])}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from automata.alphabet import Alphabet
-from automata.explicit.dfa import Dfa, explore
-from automata.explicit.graphs import reachable
-from automata.limits import Effort, Limits
+from automata.dfa.dfa import Dfa, explore
+from automata.dfa.graphs import reachable
+from automata.support.limits import Effort, Limits
 
 
 class Nfa:

@@ -9,14 +9,14 @@ import re
 from dataclasses import dataclass, field
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
-from automata.limits import MAX_NESTING, MAX_REPEAT
-from automata.notes import note
 from automata.reading.options import ReadOptions
-from automata.reading.source import LOOKALIKES, Source
 from automata.reading.symbols import QUOTED, read_symbols, require_few_symbols, spelled, unclosed_quote
-from automata.regexes.language import HABITS, Mentions, Regex
-from automata.regexes.syntax import Kind, Node, matches_empty_word
+from automata.regexes.language import HABITS, Regex, SymbolPlaces
+from automata.regexes.syntax import Operator, PatternNode, matches_empty_word
+from automata.support.errors import InputError
+from automata.support.limits import MAX_NESTING, MAX_REPEAT
+from automata.support.notes import note
+from automata.support.source import LOOKALIKES, Source
 
 _BLANKS = "".join(odd for odd, plain in LOOKALIKES.items() if plain == " ")
 _SPACE = rf"[\s{_BLANKS}]"
@@ -37,7 +37,7 @@ def read_regex(source: Source, options: ReadOptions) -> Regex:
     require_few_symbols(source, _NO_OPERATOR.finditer(source.text, start), spelled)
     parser = _Parser(source, start, alphabet)
     pattern = parser.parse()
-    mentions = Mentions(source, parser.symbols, parser.pasted)
+    mentions = SymbolPlaces(source, parser.symbols, parser.pasted)
     if alphabet is not None:
         mentions.require_within(alphabet)
         regex = Regex(alphabet, pattern)
@@ -68,15 +68,15 @@ class _Parser:
         self.declared = alphabet.index if alphabet else {}
         self.symbols: dict[str, int] = {}
         self.pasted: dict[str, int] = {}
-        self.nodes: list[Node] = []
-        self.numbers: dict[Node, int] = {}
+        self.nodes: list[PatternNode] = []
+        self.numbers: dict[PatternNode, int] = {}
         self.sizes: list[int] = []  # With the repeats written out.
         self.expansion = 0
         self.offset = self.end = start
         self.token = ""
         self._advance()
 
-    def parse(self) -> tuple[Node, ...]:
+    def parse(self) -> tuple[PatternNode, ...]:
         if not self.token:
             raise self._error("the pattern is empty", "write one such as (ab)+")
         groups = [_Group(0)]
@@ -113,7 +113,7 @@ class _Parser:
                 note("a repeat binds tighter than ~, so ~x* is read as ~(x*)")
             item = self._repeat(item, *(_REPEATS.get(self.token) or self._bounds()))
             self._advance()
-        group.sequence.append(self._add(Node(Kind.NOT, (item,))) if group.negations % 2 else item)
+        group.sequence.append(self._add(PatternNode(Operator.NOT, (item,))) if group.negations % 2 else item)
         group.negations = 0
 
     def _end_conjunct(self, group: _Group) -> None:
@@ -121,24 +121,24 @@ class _Parser:
             raise self._error("nothing follows the ~", "write it as ~(...)")
         if not group.sequence and (group.conjuncts or self.token == "&"):
             raise self._error("& needs a pattern on each side", "write the symbol as '&'")
-        group.conjuncts.append(self._join(Kind.SEQUENCE, group.sequence))
+        group.conjuncts.append(self._join(Operator.SEQUENCE, group.sequence))
 
     def _end_option(self, group: _Group) -> None:
         self._end_conjunct(group)
-        group.options.append(self._join(Kind.BOTH, group.conjuncts))
+        group.options.append(self._join(Operator.BOTH, group.conjuncts))
 
     def _close(self, group: _Group) -> int:
         self._end_option(group)
-        return self._join(Kind.EITHER, group.options)
+        return self._join(Operator.EITHER, group.options)
 
-    def _join(self, kind: Kind, pending: list[int]) -> int:
+    def _join(self, kind: Operator, pending: list[int]) -> int:
         parts = tuple(pending)
         pending.clear()
-        return parts[0] if len(parts) == 1 else self._add(Node(kind, parts))
+        return parts[0] if len(parts) == 1 else self._add(PatternNode(kind, parts))
 
     def _letter(self) -> int:
         if self.token == ".":
-            return self._add(Node(Kind.LETTER, negated=True))
+            return self._add(PatternNode(Operator.LETTER, negated=True))
         if self.token == "[":
             return self._add(self._choice())
         if self.token in _REPEATS or self.token == "{":
@@ -146,9 +146,9 @@ class _Parser:
             raise self._error(f"this {self.token} has nothing to repeat", hint)
         if self.token in ("]", "}"):
             raise self._error(f"this {self.token} closes nothing", f"write the symbol as '{self.token}'")
-        return self._add(Node(Kind.LETTER, symbols=frozenset([self._symbol()])))
+        return self._add(PatternNode(Operator.LETTER, symbols=frozenset([self._symbol()])))
 
-    def _choice(self) -> Node:
+    def _choice(self) -> PatternNode:
         opened = self.offset
         self._advance(operators=False)
         if negated := self.token == "^":
@@ -165,7 +165,7 @@ class _Parser:
             self._advance(operators=False)
         if not symbols:
             raise self._error("these brackets list no symbol", "write the symbol as ']'")
-        return Node(Kind.LETTER, symbols=frozenset(symbols), negated=negated)
+        return PatternNode(Operator.LETTER, symbols=frozenset(symbols), negated=negated)
 
     def _symbol(self) -> str:
         if LOOKALIKES.get(self.token, self.token) in ("'", '"'):
@@ -201,15 +201,15 @@ class _Parser:
         if low == high == 1:
             return item
         inner = self.nodes[item]
-        if inner.kind is Kind.REPEAT and {(low, high), (inner.low, inner.high)} <= {*_REPEATS.values()}:
+        if inner.kind is Operator.REPEAT and {(low, high), (inner.low, inner.high)} <= {*_REPEATS.values()}:
             item, low, high = inner.parts[0], low * inner.low, high and inner.high
         copies = max(1, low, high or 0)
         self.expansion += self.sizes[item] * (copies - 1)
         if self.expansion > MAX_REPEAT:
             raise self._too_many()
-        return self._add(Node(Kind.REPEAT, (item,), low=low, high=high), copies)
+        return self._add(PatternNode(Operator.REPEAT, (item,), low=low, high=high), copies)
 
-    def _add(self, node: Node, copies: int = 1) -> int:
+    def _add(self, node: PatternNode, copies: int = 1) -> int:
         number = self.numbers.setdefault(node, len(self.nodes))
         if number == len(self.nodes):
             self.nodes.append(node)

@@ -6,10 +6,17 @@ import re
 
 from automata.alphabet import Alphabet
 from automata.reading.symbols import alphabet_line, quote
-from automata.regexes.syntax import Kind, Node, Pattern
+from automata.regexes.syntax import Operator, Pattern, PatternNode
 
-_TIGHTNESS = {Kind.EITHER: 0, Kind.BOTH: 1, Kind.SEQUENCE: 2, Kind.NOT: 3, Kind.REPEAT: 4, Kind.LETTER: 5}
-_SEPARATORS = {Kind.EITHER: "|", Kind.BOTH: "&"}
+_TIGHTNESS = {
+    Operator.EITHER: 0,
+    Operator.BOTH: 1,
+    Operator.SEQUENCE: 2,
+    Operator.NOT: 3,
+    Operator.REPEAT: 4,
+    Operator.LETTER: 5,
+}
+_SEPARATORS = {Operator.EITHER: "|", Operator.BOTH: "&"}
 _SIGNS = {(0, None): "*", (1, None): "+", (0, 1): "?"}
 
 
@@ -33,28 +40,28 @@ def pattern_text(pattern: Pattern, alphabet: Alphabet) -> str:
     return "".join(pieces)
 
 
-def needs_parentheses(outer: Node, inner: Node) -> bool:
-    if inner.kind is Kind.SEQUENCE and not inner.parts:
+def needs_parentheses(outer: PatternNode, inner: PatternNode) -> bool:
+    if inner.kind is Operator.SEQUENCE and not inner.parts:
         return False
-    if outer.kind is Kind.NOT:
-        return inner.kind is not Kind.LETTER
+    if outer.kind is Operator.NOT:
+        return inner.kind is not Operator.LETTER
     return _TIGHTNESS[inner.kind] <= _TIGHTNESS[outer.kind]
 
 
-def _layout(pattern: Pattern, node: Node, alphabet: Alphabet) -> list[str | int]:
-    if node.kind is Kind.LETTER:
+def _layout(pattern: Pattern, node: PatternNode, alphabet: Alphabet) -> list[str | int]:
+    if node.kind is Operator.LETTER:
         listed = "".join(map(_symbol_text, sorted(node.symbols, key=alphabet.code)))
         if node.negated:
             return [f"[^{listed}]" if listed else "."]
         return [listed if len(node.symbols) == 1 else f"[{listed}]"]
-    if node.low == node.high and node.low in (2, 3) and pattern[node.parts[0]].kind is Kind.LETTER:
+    if node.low == node.high and node.low in (2, 3) and pattern[node.parts[0]].kind is Operator.LETTER:
         return [*node.parts * node.low]
-    layout: list[str | int] = ["~"] if node.kind is Kind.NOT else []
+    layout: list[str | int] = ["~"] if node.kind is Operator.NOT else []
     for k, part in enumerate(node.parts):
         if k and node.kind in _SEPARATORS:
             layout.append(_SEPARATORS[node.kind])
         layout += ["(", part, ")"] if needs_parentheses(node, pattern[part]) else [part]
-    if node.kind is Kind.REPEAT:
+    if node.kind is Operator.REPEAT:
         bounds = node.low if node.low == node.high else f"{node.low},{'' if node.high is None else node.high}"
         layout.append(_SIGNS.get((node.low, node.high), f"{{{bounds}}}"))
     return layout or ["()"]

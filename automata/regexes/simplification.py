@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from automata.alphabet import Alphabet
-from automata.explicit.graphs import reachable
+from automata.dfa.graphs import reachable
 from automata.regexes.printer import needs_parentheses
-from automata.regexes.syntax import Kind, Node
+from automata.regexes.syntax import Operator, PatternNode
 
 _FACTORING_DEPTH = 10
 
@@ -20,19 +20,19 @@ class Patterns:
     def __init__(self, alphabet: Alphabet, *, counted: bool) -> None:
         self.symbols = frozenset(alphabet.symbols)
         self.counted = counted
-        self.nodes: list[Node] = []
+        self.nodes: list[PatternNode] = []
         self.size: list[int] = []  # Of the text, roughly.
         self.depth: list[int] = []  # Of parentheses.
         self.expansion: list[int] = []  # The letters that writing out the repeats would add.
         self._letters: list[int] = []
-        self._numbers: dict[Node, int] = {}
-        self.empty_word = self.add(Node(Kind.SEQUENCE))
+        self._numbers: dict[PatternNode, int] = {}
+        self.empty_word = self.add(PatternNode(Operator.SEQUENCE))
 
-    def add(self, node: Node) -> int:
+    def add(self, node: PatternNode) -> int:
         number = self._numbers.setdefault(node, len(self.nodes))
         if number < len(self.nodes):
             return number
-        size, depth, letters, expansion = len(node.symbols) + (node.kind is not Kind.SEQUENCE), 0, 0, 0
+        size, depth, letters, expansion = len(node.symbols) + (node.kind is not Operator.SEQUENCE), 0, 0, 0
         for part in node.parts:
             enclosed = needs_parentheses(node, self.nodes[part])
             size += self.size[part] + 2 * enclosed
@@ -49,7 +49,7 @@ class Patterns:
         self.expansion.append(expansion + letters * (copies - 1))
         return number
 
-    def pattern(self, root: int) -> tuple[Node, ...]:
+    def pattern(self, root: int) -> tuple[PatternNode, ...]:
         used = sorted(reachable([node.parts for node in self.nodes], [root]))
         renamed = {number: k for k, number in enumerate(used)}
         nodes = (self.nodes[number] for number in used)
@@ -58,8 +58,8 @@ class Patterns:
     def letter(self, symbols: Iterable[str]) -> int:
         chosen = frozenset(symbols)
         if len(chosen) == len(self.symbols) > 1 or 2 * len(chosen) > len(self.symbols) + 1:
-            return self.add(Node(Kind.LETTER, symbols=self.symbols - chosen, negated=True))
-        return self.add(Node(Kind.LETTER, symbols=chosen))
+            return self.add(PatternNode(Operator.LETTER, symbols=self.symbols - chosen, negated=True))
+        return self.add(PatternNode(Operator.LETTER, symbols=chosen))
 
     def star(self, number: int) -> int:
         base, low, _ = self._power(number)
@@ -82,7 +82,7 @@ class Patterns:
                 pending.append(self._repeat(turned, low + 1, high and high + 1))
             else:
                 done.append(item)
-        return done[0] if len(done) == 1 else self.add(Node(Kind.SEQUENCE, tuple(done)))
+        return done[0] if len(done) == 1 else self.add(PatternNode(Operator.SEQUENCE, tuple(done)))
 
     def either(self, first: int, second: int, depth: int = _FACTORING_DEPTH) -> int:
         options: list[int] = []
@@ -93,7 +93,7 @@ class Patterns:
             if number == self.empty_word:
                 continue
             whole = self._repeat(base, max(low, 1), high)
-            parts = self.nodes[whole].parts if self.nodes[whole].kind is Kind.EITHER else (whole,)
+            parts = self.nodes[whole].parts if self.nodes[whole].kind is Operator.EITHER else (whole,)
             if not options:
                 options += parts
                 continue
@@ -101,7 +101,7 @@ class Patterns:
                 self._insert(options, part, depth)
         if not options:
             return self.empty_word
-        result = options[0] if len(options) == 1 else self.add(Node(Kind.EITHER, tuple(options)))
+        result = options[0] if len(options) == 1 else self.add(PatternNode(Operator.EITHER, tuple(options)))
         base, low, high = self._power(result)
         if optional:
             return self._repeat(base, 0, high) if low <= 1 else self._repeat(result, 0, 1)
@@ -116,7 +116,7 @@ class Patterns:
 
     def _merge(self, first: int, second: int, depth: int) -> int | None:
         """One option in place of two, where they have something in common."""
-        if self.nodes[first].kind is self.nodes[second].kind is Kind.LETTER:
+        if self.nodes[first].kind is self.nodes[second].kind is Operator.LETTER:
             one, other = (
                 self.symbols - n.symbols if n.negated else n.symbols
                 for n in (self.nodes[first], self.nodes[second])
@@ -151,14 +151,14 @@ class Patterns:
     def _repeat(self, base: int, low: int, high: int | None) -> int:
         if low == high == 1 or base == self.empty_word:
             return base
-        return self.add(Node(Kind.REPEAT, (base,), low=low, high=high))
+        return self.add(PatternNode(Operator.REPEAT, (base,), low=low, high=high))
 
     def _power(self, number: int) -> Power:
         node = self.nodes[number]
-        return (node.parts[0], node.low, node.high) if node.kind is Kind.REPEAT else (number, 1, 1)
+        return (node.parts[0], node.low, node.high) if node.kind is Operator.REPEAT else (number, 1, 1)
 
     def _items(self, number: int) -> tuple[int, ...]:
-        return self.nodes[number].parts if self.nodes[number].kind is Kind.SEQUENCE else (number,)
+        return self.nodes[number].parts if self.nodes[number].kind is Operator.SEQUENCE else (number,)
 
 
 def _shared(left: Sequence[int], right: Sequence[int]) -> int:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class Kind(Enum):
+class Operator(Enum):
     LETTER = auto()  # One letter of `symbols`, or with `negated` any other.
     SEQUENCE = auto()  # Without parts, the empty word.
     EITHER = auto()
@@ -16,8 +16,8 @@ class Kind(Enum):
     REPEAT = auto()  # From `low` to `high` times, where None is no bound.
 
 
-class Node(NamedTuple):
-    kind: Kind
+class PatternNode(NamedTuple):
+    kind: Operator
     parts: tuple[int, ...] = ()
     symbols: frozenset[str] = frozenset()
     negated: bool = False
@@ -26,17 +26,17 @@ class Node(NamedTuple):
 
 
 # Parts are indices of earlier nodes. The last node is the whole pattern.
-Pattern = Sequence[Node]
+Pattern = Sequence[PatternNode]
 
 
 def matches_empty_word(pattern: Pattern) -> bool:
     empty: list[bool] = []
     for node in pattern:
         parts = [empty[part] for part in node.parts]
-        if node.kind in (Kind.SEQUENCE, Kind.BOTH):
+        if node.kind in (Operator.SEQUENCE, Operator.BOTH):
             empty.append(all(parts))
-        elif node.kind is Kind.NOT:
+        elif node.kind is Operator.NOT:
             empty.append(not parts[0])
         else:
-            empty.append(any(parts) or (node.kind is Kind.REPEAT and node.low == 0))
+            empty.append(any(parts) or (node.kind is Operator.REPEAT and node.low == 0))
     return empty[-1]

@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet
-from automata.errors import Error
+from automata.checking.question import Question
 from automata.exports.aiger import write_aiger
 from automata.exports.mona import write_mona
 from automata.language import Language
-from automata.limits import Limits
-from automata.questions import Question
+from automata.support.errors import Error
+from automata.support.limits import Limits
 from ltl.formula import FUTURE, PAST, Op, all_of, any_of, atom, both, negate, node, postorder
 from ltl.language import Ltl
-from ltl.printer import write_flat
 from ltl.rewriting import mirror, substitute
+from ltl.syntax.printer import write_flat
 from uhat.translation import to_ltl
 
 

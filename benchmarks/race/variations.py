@@ -7,10 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from automata.alphabet import Alphabet
-from uhat.families.catalogue import tower
-from uhat.families.cells import MARKS
 from uhat.model.model import Affine, Attention, Layer, Model, Number, Relu, Row
-from uhat.tilings.tiling import Border, Tile, Tiling
+from uhat.succinctness.families.catalogue import tower
+from uhat.succinctness.families.cells import MARKS
+from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
 
 
 def unsolvable(n: int) -> Tiling:

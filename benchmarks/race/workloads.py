@@ -11,7 +11,7 @@ from dense_models import dense_model
 
 import uhat
 from race.variations import counting_in, disguised, highest_bit_first, unsolvable
-from uhat.families.catalogue import FAMILIES
+from uhat.succinctness.families.catalogue import FAMILIES
 
 
 class Workload(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import ClassVar
 
-from automata.notes import note
-from automata.reading.source import Source
+from automata.support.notes import note
+from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op
 from ltl.syntax.scanner import (
     BINARY_TEMPORAL,

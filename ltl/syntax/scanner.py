@@ -7,10 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
-from automata.errors import InputError
-from automata.limits import MAX_ALPHABET
-from automata.reading.source import LOOKALIKES, Source
 from automata.reading.symbols import require_few_symbols, too_many_symbols
+from automata.support.errors import InputError
+from automata.support.limits import MAX_ALPHABET
+from automata.support.source import LOOKALIKES, Source
 from ltl.formula import Formula, Op, atom, node
 
 BINARY_TEMPORAL = (Op.UNTIL, Op.WEAK_UNTIL, Op.RELEASE, Op.STRONG_RELEASE, Op.SINCE, Op.TRIGGERED)

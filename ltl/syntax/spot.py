@@ -6,9 +6,9 @@ import re
 from functools import partial
 from typing import ClassVar
 
-from automata.errors import InputError
-from automata.limits import MAX_EXPANSION
-from automata.reading.source import Source
+from automata.support.errors import InputError
+from automata.support.limits import MAX_EXPANSION
+from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op, node
 from ltl.syntax.scanner import (
     BINARY_TEMPORAL,

@@ -11,9 +11,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from automata.errors import InternalError
-from automata.explicit.graphs import components
-from automata.limits import Effort
+from automata.dfa.graphs import components
+from automata.support.errors import InternalError
+from automata.support.limits import Effort
 
 States = frozenset[int]
 Rows = Sequence[Sequence[int]]

@@ -13,7 +13,7 @@ from itertools import accumulate
 from operator import and_, or_
 from typing import NamedTuple
 
-from automata.limits import Effort
+from automata.support.limits import Effort
 from ltl.formula import FALSE, TRUE, Formula, Op, both, either, negate, node
 
 
@@ -44,7 +44,7 @@ def binary(formula: Formula, points: int, universe: int) -> Variable:
     )
 
 
-def members(bits: int) -> Iterator[int]:
+def set_bits(bits: int) -> Iterator[int]:
     """The indices of the bits that are set, in ascending order."""
     while bits:
         lowest = bits & -bits
@@ -115,7 +115,7 @@ def _widest_cube(uncovered: int, on: int, off: int, variables: Sequence[Variable
         useful = sum(bit for bit, points in met if points & on and not points & off)
         harmless = sum(bit for bit, points in met if not points & off)
         values = min(useful, harmless, key=variable.cost)
-        tests[k] = sum(variable.values[value] for value in members(values))
+        tests[k] = sum(variable.values[value] for value in set_bits(values))
         cube.append((k, values))
     return tuple(cube), without(-1)
 

@@ -12,7 +12,7 @@ from ltl.formula import FALSE, TRUE, Formula, Op, negate, postorder
 from ltl.language import Ltl
 from ltl.measures import dag_size
 from ltl.rewriting import substitute
-from ltl.simplifier import simplify
+from ltl.simplify import simplify
 
 _SHORT_WORDS = 60
 

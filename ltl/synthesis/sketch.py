@@ -10,8 +10,8 @@ from functools import cache
 from itertools import combinations, pairwise, product
 
 from automata.alphabet import Alphabet, Word
-from automata.symbolic import gates
-from automata.symbolic.cnf import Solver
+from automata.circuit import gates
+from automata.circuit.cnf import Solver
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, Formula, Op, atom, node
 from ltl.language import Ltl
 

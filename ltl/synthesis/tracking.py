@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from automata.explicit.dfa import Dfa
-from automata.limits import Effort
+from automata.dfa.dfa import Dfa
+from automata.support.limits import Effort
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, both, either, negate, node
 from ltl.letters import letter_test, letter_test_size
 from ltl.synthesis.cascade import Move, States, decompose
-from ltl.synthesis.covers import Variable, members, separate
+from ltl.synthesis.covers import Variable, separate, set_bits
 from ltl.synthesis.placeholders import Placeholders
 
 
@@ -76,16 +76,16 @@ class Tracker:
         return negate(node(Op.PREVIOUS, negate(self.later(self._among, real))))
 
     def letter(self, classes: int) -> Formula:
-        return letter_test(self.dfa.alphabet, sum(self.classes[k] for k in members(classes)))
+        return letter_test(self.dfa.alphabet, sum(self.classes[k] for k in set_bits(classes)))
 
     def letter_cost(self, classes: int) -> int:
-        return letter_test_size(self.dfa.alphabet, sum(self.classes[k] for k in members(classes)))
+        return letter_test_size(self.dfa.alphabet, sum(self.classes[k] for k in set_bits(classes)))
 
     def _among(self, states: int) -> Formula:
         if states.bit_count() == len(self.blocks):
             return TRUE if states else FALSE
         parts: dict[_Block, set[int]] = {}
-        for state in members(states):
+        for state in set_bits(states):
             parts.setdefault(self.blocks[state], set()).add(state)
         self.effort.spend(20 + 5 * states.bit_count())
         return any_of(block.among(inside) for block, inside in parts.items())
@@ -131,9 +131,9 @@ class _Block:
 
     def _build_current(self, level: int, sets: int) -> Formula:
         if sets.bit_count() > 1 and self._too_many_unions("sets", level, len(self.levels[level].sets)):
-            return any_of(self._current(level, 1 << k) for k in members(sets))
+            return any_of(self._current(level, 1 << k) for k in set_bits(sets))
         above = self.refinements[level - 1]
-        touched = sorted({parent for k in members(sets) for parent in above.parents[k]})
+        touched = sorted({parent for k in set_bits(sets) for parent in above.parents[k]})
         self.tracker.effort.spend(50 + 2 * sum(len(above.tiles[parent]) for parent in touched))
         whole, parents = 0, dict[int, int]()
         for parent in touched:
@@ -156,7 +156,7 @@ class _Block:
     def _build_latch(self, level: int, tiles: int) -> Formula:
         rows, _, resets, keeps = self.refinements[level]
         if tiles.bit_count() > 1 and self._too_many_unions("tiles", level, max(map(len, rows))):
-            return any_of(self._latch(level, 1 << k) for k in members(tiles))
+            return any_of(self._latch(level, 1 << k) for k in set_bits(tiles))
         setting = [move for move, tile in resets.items() if tiles >> tile & 1]
         clearing = [move for move, tile in resets.items() if not tiles >> tile & 1]
         goal = self._guard(level, setting, clearing + keeps)
@@ -198,8 +198,8 @@ def _variable(column: Sequence[int], test: Callable[[list[int]], Formula], weigh
 
     def formula(chosen: int) -> Formula:
         if 2 * chosen.bit_count() > len(values):
-            return negate(test([values[k] for k in members(every ^ chosen)]))
-        return test([values[k] for k in members(chosen)])
+            return negate(test([values[k] for k in set_bits(every ^ chosen)]))
+        return test([values[k] for k in set_bits(chosen)])
 
     def cost(chosen: int) -> int:
         return min(2 * weight * chosen.bit_count() - 1, 2 * weight * (every ^ chosen).bit_count())

@@ -10,10 +10,10 @@ from automata.algebra.classes import CLASSES, Classifier
 from automata.algebra.semigroup import syntactic_semigroup
 from automata.algebra.structure import Structure
 from automata.alphabet import Alphabet
-from automata.errors import InputError, LimitReached
-from automata.explicit.dfa import Dfa
-from automata.explicit.minimization import minimize
-from automata.limits import Limits
+from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import minimize
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
 from tests.regexes.patterns import dfa_of, random_pattern
 from tests.sampling import random_dfa, words
 

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from automata.limits import Limits
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.regexes.patterns import regex
 from tests.sampling import random_model
-from uhat.classification import classify, fragment
+from uhat.classification import class_report, fragment
 from uhat.loading import read, read_options
 from uhat.model.model import Mask, Tie
 from uhat.translation import to_dfa
@@ -25,7 +25,7 @@ def test_each_model_is_in_the_class_of_its_fragment(masks, ties, member, emptine
     rng = random.Random(1)
     for _ in range(25):
         model = random_model(rng, masks=masks, ties=ties)
-        assert classify(to_dfa(model, Limits()), Limits())[member] is True
+        assert class_report(to_dfa(model, Limits()), Limits())[member] is True
         assert fragment(model)["emptiness"] == emptiness
 
 
@@ -40,7 +40,7 @@ def test_formulas_of_once_and_eventually_are_in_their_class():
     for _ in range(15):
         for name, operators in {"once_eventually": ("O", "F"), "two_variable": ("Y O", "X F")}.items():
             language = read(Source.of_text(formula(rng, 3, *operators)), "ltl", options)
-            assert classify(language, Limits())[name] is True
+            assert class_report(language, Limits())[name] is True
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_formulas_of_once_and_eventually_are_in_their_class():
     ],
 )
 def test_textbook_languages(text, inside, outside):
-    report = classify(regex(text, "abcd"), Limits())
+    report = class_report(regex(text, "abcd"), Limits())
     assert [report[name] for name in inside.split()] == [True] * len(inside.split())
     assert [report[name] for name in outside.split()] == [False] * len(outside.split())
 

@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from automata.limits import Limits
-from uhat.blowup import resume
-from uhat.blowup.cells import Cell, Kind
-from uhat.blowup.measures import MEASURES, Outcome
-from uhat.blowup.members import members_of
-from uhat.blowup.sweep import sweep
-from uhat.blowup.workers import Workers
+from automata.support.limits import Limits
+from uhat.succinctness.blowup import resume
+from uhat.succinctness.blowup.cells import Cell, CellKind
+from uhat.succinctness.blowup.measures import MEASURES, Outcome
+from uhat.succinctness.blowup.members import members_of
+from uhat.succinctness.blowup.sweep import sweep
+from uhat.succinctness.blowup.workers import Workers
 
 DELAY = """alphabet a b
 param n = 1
@@ -87,7 +87,7 @@ class Recorder:
     def submit(self, function, job):
         n, future = dict(job.member.parameters)["n"], Future()
         self.jobs.append((n, job.measure))
-        cells = {name: Cell(n, Kind.EXACT) for name in MEASURES[job.measure].columns}
+        cells = {name: Cell(n, CellKind.EXACT) for name in MEASURES[job.measure].columns}
         future.set_result(
             Outcome({}, 1.0, "time ran out") if job.measure == "dfa" and n > 1 else Outcome(cells)
         )
@@ -119,7 +119,7 @@ def test_without_a_cache_folder_nothing_is_left_in_the_current_one(cli, tmp_path
 
 def test_the_stored_sample_is_read():
     _, outcomes = resume.read_outcomes(str(Path(__file__).parents[1] / "samples/sample.blowup.json"))
-    assert outcomes["a1"] == Outcome({"dfa_states": Cell(14, Kind.EXACT)}, 0.25)
+    assert outcomes["a1"] == Outcome({"dfa_states": Cell(14, CellKind.EXACT)}, 0.25)
     assert "time limit" in outcomes["b2"].shortfall
 
 

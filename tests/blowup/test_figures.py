@@ -6,21 +6,21 @@ from fractions import Fraction
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InternalError
-from automata.limits import Limits
+from automata.support.errors import InternalError
+from automata.support.limits import Limits
 from ltl.formula import FUTURE, PAST, postorder
 from ltl.language import Ltl
 from ltl.measures import dag_size
 from tests.sampling import ALLOWED, random_formula, random_model, words
-from uhat.blowup.bounds import complete_row, least_formula, ruled_out
-from uhat.blowup.cells import COLUMNS, Cell, Kind
-from uhat.blowup.growth import fit
-from uhat.blowup.measures import MEASURES, Outcome
-from uhat.blowup.report import table_csv, table_latex, table_text
-from uhat.blowup.values import value_bits
-from uhat.families.catalogue import FAMILIES, Length
 from uhat.model.measures import size_in_bits
 from uhat.model.model import Affine, Relu, Tie
+from uhat.succinctness.blowup.bounds import complete_row, least_formula, ruled_out
+from uhat.succinctness.blowup.cells import COLUMNS, Cell, CellKind
+from uhat.succinctness.blowup.growth import fit_growth
+from uhat.succinctness.blowup.measures import MEASURES, Outcome
+from uhat.succinctness.blowup.report import table_csv, table_latex, table_text
+from uhat.succinctness.blowup.values import value_bits
+from uhat.succinctness.families.catalogue import FAMILIES, Length
 
 
 def numbers_computed(model, word):
@@ -77,29 +77,29 @@ def test_no_formula_beats_the_lower_bound():
 def row(formula, **measured):
     outcomes = {name: Outcome({}, shortfall="no time") for name in MEASURES}
     for measure, value in measured.items():
-        outcomes[measure] = Outcome({MEASURES[measure].columns[0]: Cell(value, Kind.EXACT)})
+        outcomes[measure] = Outcome({MEASURES[measure].columns[0]: Cell(value, CellKind.EXACT)})
     return complete_row(outcomes, formula)
 
 
 def test_gaps_are_filled_by_formula_and_say_so():
     cells = row(FAMILIES["tower"].shortest(4))
-    assert cells["shortest_word"] == Cell(6_291_456, Kind.EXACT, True, "no time")
-    assert cells["dfa_states"] == Cell(6_291_457, Kind.LOWER_BOUND, True, "no time")
+    assert cells["shortest_word"] == Cell(6_291_456, CellKind.EXACT, True, "no time")
+    assert cells["dfa_states"] == Cell(6_291_457, CellKind.LOWER_BOUND, True, "no time")
     assert (cells["ltl_size_lower"].value, cells["rnn_bits_lower"].value) == (24, 23)
-    assert cells["ltl_size"] == Cell(None, Kind.UNKNOWN, reason="no time")
+    assert cells["ltl_size"] == Cell(None, CellKind.UNKNOWN, reason="no time")
 
 
 def test_a_length_too_long_to_write_still_gives_bounds():
     cells = row(FAMILIES["tower"].shortest(64))
     assert cells["rnn_bits_lower"].value == 2**64 + 64 + 7
-    assert cells["shortest_word"].kind is Kind.UNKNOWN and "66 * 2^" in cells["shortest_word"].reason
+    assert cells["shortest_word"].kind is CellKind.UNKNOWN and "66 * 2^" in cells["shortest_word"].reason
 
 
 def test_measured_cells_come_first():
     cells = row(None, shortest=4, dfa=130)
-    assert (cells["dfa_states"], cells["rnn_bits_lower"].value) == (Cell(130, Kind.EXACT), 8)
+    assert (cells["dfa_states"], cells["rnn_bits_lower"].value) == (Cell(130, CellKind.EXACT), 8)
     assert row(None, dfa=129)["rnn_bits_lower"].value == 7
-    assert row(None, shortest=None)["ltl_size_lower"].kind is Kind.UNKNOWN
+    assert row(None, shortest=None)["ltl_size_lower"].kind is CellKind.UNKNOWN
     with pytest.raises(InternalError, match="contradicts"):
         row(Length(5), shortest=4)
 
@@ -125,30 +125,30 @@ def test_only_what_cannot_fit_is_ruled_out():
     ],
 )
 def test_growth(curve, name, rows):
-    assert fit([(n, curve(n)) for n in range(1, rows + 1)]).name == name
+    assert fit_growth([(n, curve(n)) for n in range(1, rows + 1)]).name == name
 
 
 def test_a_close_fit_names_its_rival():
-    growth = fit(list(enumerate([13, 17, 23, 33, 55, 87], 1)))
+    growth = fit_growth(list(enumerate([13, 17, 23, 33, 55, 87], 1)))
     assert (growth.name, growth.rival) == ("polynomial", "exponential")
-    assert fit([(n, n**3) for n in range(1, 7)]).rival is None
+    assert fit_growth([(n, n**3) for n in range(1, 7)]).rival is None
 
 
 def test_three_points_have_no_fit():
-    assert fit([(1, 2), (2, 4), (3, 8)]) is None
+    assert fit_growth([(1, 2), (2, 4), (3, 8)]) is None
 
 
 def test_the_transformers_of_the_tower_grow_polynomially():
     sizes = [(n, size_in_bits(FAMILIES["tower"].program(n).to_model(Limits()))) for n in range(1, 7)]
-    assert fit(sizes).name == "polynomial"
+    assert fit_growth(sizes).name == "polynomial"
 
 
 def test_rounding_keeps_a_bound_true():
     large = 1_234_900_000_000
-    cells = dict.fromkeys(COLUMNS, Cell(None, Kind.UNKNOWN)) | {
-        "ltl_tree_size": Cell(large, Kind.UPPER_BOUND),
-        "dfa_states": Cell(large + 10**9, Kind.LOWER_BOUND, by_formula=True),
-        "shortest_word": Cell(10**5000, Kind.EXACT),
+    cells = dict.fromkeys(COLUMNS, Cell(None, CellKind.UNKNOWN)) | {
+        "ltl_tree_size": Cell(large, CellKind.UPPER_BOUND),
+        "dfa_states": Cell(large + 10**9, CellKind.LOWER_BOUND, by_formula=True),
+        "shortest_word": Cell(10**5000, CellKind.EXACT),
     }
     assert table_text({5: cells}).splitlines()[2].split()[-6:] == [
         "≤1.24e12",

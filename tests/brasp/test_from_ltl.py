@@ -3,17 +3,17 @@ import random
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.limits import Limits
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from ltl.formula import Op, atom, node, postorder
 from ltl.language import Ltl
 from tests.sampling import formula_holds, random_formula, words
-from uhat.brasp.from_ltl import ltl_to_brasp
-from uhat.brasp.parser import read_brasp
-from uhat.brasp.printer import write_brasp
 from uhat.model.measures import size_in_bits
 from uhat.model.model import Attention, Mask, Tie
+from uhat.notations.brasp.from_ltl import ltl_to_brasp
+from uhat.notations.brasp.parser import read_brasp
+from uhat.notations.brasp.printer import write_brasp
 
 ABC = Alphabet("abc")
 

@@ -4,19 +4,19 @@ import random
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import LimitReached
-from automata.limits import Limits
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Op, node
 from tests.sampling import ALLOWED, model_accepts, words
-from uhat.brasp.builder import reverse
-from uhat.brasp.expressions import Reference, letter, predicate
-from uhat.brasp.parser import read_brasp
-from uhat.brasp.printer import write_brasp
-from uhat.brasp.program import Line, Program, Search
 from uhat.model.measures import size_in_bits
 from uhat.model.model import Mask, Tie
+from uhat.notations.brasp.builder import reverse_program
+from uhat.notations.brasp.expressions import Reference, letter, predicate
+from uhat.notations.brasp.parser import read_brasp
+from uhat.notations.brasp.printer import write_brasp
+from uhat.notations.brasp.program import Line, Program, Selector
 
 
 def parse(text):
@@ -41,7 +41,7 @@ def random_program(rng, symbols="abc"):
             lines.append(Line(name, expression("i", 3)))
             continue
         score = expression(rng.choice(["j", "ij", "ij"]), rng.randint(0, 4))
-        search = Search(rng.choice(list(Tie)), rng.choice(list(Mask)), score)
+        search = Selector(rng.choice(list(Tie)), rng.choice(list(Mask)), score)
         default = rng.choice([TRUE, FALSE, expression("i", 1)])
         lines.append(Line(name, expression(rng.choice(["j", "ij"]), 2), search, default))
     return Program(Alphabet(symbols), tuple(lines))
@@ -110,7 +110,7 @@ def test_printing_pickling_and_reversing_keep_the_meaning():
     for _ in range(100):
         program = random_program(rng)
         text = write_brasp(program, Limits())
-        copy, mirror = pickle.loads(pickle.dumps(parse(text))), reverse(program)
+        copy, mirror = pickle.loads(pickle.dumps(parse(text))), reverse_program(program)
         assert write_brasp(copy, Limits()) == text
         assert copy.size == program.size
         for word in some_words(rng, 8):

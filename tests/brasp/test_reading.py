@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
-from automata.limits import Limits
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
-from uhat.brasp.parser import read_brasp
-from uhat.brasp.printer import write_brasp
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.source import Source
 from uhat.loading import load_together
+from uhat.notations.brasp.parser import read_brasp
+from uhat.notations.brasp.printer import write_brasp
 
 
 def parse(text, **options):

@@ -18,8 +18,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from tests.campaigns.inputs import draw  # isort: skip  (It imports uhat, which must precede automata.)
-from automata.errors import LimitReached
-from automata.notes import Note
+from automata.support.errors import LimitReached
+from automata.support.notes import Note
 from tests.campaigns.routes import ENGINES, TRANSLATIONS, Inapplicable, Subject
 
 ROUTES = TRANSLATIONS | ENGINES

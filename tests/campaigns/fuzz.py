@@ -54,14 +54,14 @@ def fuzz_here(name, seconds, folder):
 
     with atheris.instrument_imports(include=["uhat", "ltl", "automata"]):
         import uhat
-        from automata import limits
+        from automata.support import limits
 
         # Before any reader copies it. Valid input near the real limit would take most of the time.
         limits.MAX_EXPANSION = 5000
 
-        from automata.errors import InternalError
+        from automata.support.errors import InternalError
         from tests.campaigns.targets import TARGETS, seed_inputs
-        from uhat.dsl import width_forecast
+        from uhat.notations.dsl import width_forecast
 
         width_forecast.MAX_WIDTH = 30  # So that short loops get a forecast too.
 

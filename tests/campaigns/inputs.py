@@ -9,13 +9,13 @@ import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
 from automata.alphabet import Alphabet
 from automata.language import Language
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.source import Source
 from ltl.language import Ltl
 from tests.brasp.test_programs import by_definition, random_program
 from tests.regexes import patterns
 from tests.sampling import formula_holds, model_accepts, random_dfa, random_formula, random_model, words
-from uhat.dsl.reader import read_dsl
 from uhat.model.model import Mask, Tie
+from uhat.notations.dsl.reader import read_dsl
 
 _DRAWS = 8
 

@@ -5,28 +5,28 @@ from functools import partial
 from importlib import import_module
 from itertools import product
 
-from automata.certificates import check_certificate, fault_in
-from automata.counting import count_words
-from automata.decisions import decide
-from automata.engines.external import abc_program
-from automata.engines.outcome import Found, Request
-from automata.errors import InputError
-from automata.explicit.dfa import Dfa
-from automata.limits import Effort, Limits
-from automata.questions import Question
+from automata.bdd.period import fixed_period
+from automata.checking.certificates import check_certificate, fault_in
+from automata.checking.driver import decide
+from automata.checking.question import Question
+from automata.circuit.builder import CannotMirror
+from automata.circuit.reduction import Reduction, reduce
+from automata.counting.methods import count_words
+from automata.counting.on_diagrams import count_in_periods, count_runs
+from automata.dfa.dfa import Dfa
+from automata.engines.abc import abc_program
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
-from automata.symbolic.builder import CannotMirror
-from automata.symbolic.reduction import Reduction, reduce
-from automata.symbolic.rhythm import plain_rhythm
-from automata.symbolic.runs import count_in_strides, count_runs
+from automata.search import Found, Request
+from automata.support.errors import InputError
+from automata.support.limits import Effort, Limits
+from automata.support.source import Source
 from ltl.formula import TRUE, Op, node
 from ltl.language import Ltl
-from ltl.printer import write_flat
-from ltl.simplifier import simplify
+from ltl.simplify import simplify
+from ltl.syntax.printer import write_flat
 from tests.engines.test_strategies import finish
-from uhat.compiler.layerwise import layerwise_dfa, layerwise_ltl
-from uhat.compiler.tables import tabulate
+from uhat.compiler.dense import dense_dfa, dense_ltl
+from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.formats import render
 from uhat.loading import read
 from uhat.translation import to_brasp, to_dfa, to_ltl, to_model, with_letters
@@ -150,13 +150,13 @@ def _circuits(question, rng, mirror):
 
 
 def strategy(name, subject):
-    if name == "external" and abc_program() is None:
+    if name == "abc" and abc_program() is None:
         raise Inapplicable
     question, witness = subject.question()
-    circuit, reduction = _circuits(question, subject.rng, name not in ("explicit", "external"))
-    request = Request(LIMITS, certify=name != "external")
+    circuit, reduction = _circuits(question, subject.rng, name not in ("explicit", "abc"))
+    request = Request(LIMITS, certify=name != "abc")
     search = import_module(f"automata.engines.{name}").search(reduction.circuit, request)
-    outcome = finish(search, _BOUNDED_DEPTH + len(witness or ()) if name == "bounded" else None)
+    outcome = finish(search, _BOUNDED_DEPTH + len(witness or ()) if name == "bmc" else None)
     assert (tuple(outcome.start) if isinstance(outcome, Found) else None) == witness, (outcome, witness)
     if witness is None and outcome is not None and request.certify:
         assert fault_in(reduction.lift(outcome.invariant), circuit) is None
@@ -168,10 +168,10 @@ def counted(subject):
     for _ in range(length):
         ways = [sum(ways[target] for target in row) for row in dfa.transitions]
     circuit = _circuits(Question("empty", (subject.language,)), rng, True)[1].circuit
-    rhythm = plain_rhythm(circuit, rng.randint(1, 3), rng.randrange(3))
+    periodicity = fixed_period(circuit, rng.randint(1, 3), rng.randrange(3))
     assert count_words(subject.language, length, LIMITS) == ways[0]
     assert count_runs(circuit, length, LIMITS, Effort()) == ways[0]
-    assert count_in_strides(circuit, length, rhythm, LIMITS, Effort()) == ways[0]
+    assert count_in_periods(circuit, length, periodicity, LIMITS, Effort()) == ways[0]
 
 
 def decided(subject):
@@ -188,16 +188,16 @@ def decided(subject):
 
 
 _TRANSLATIONS = {
-    "table compiler": partial(compiled, tabulate),
-    "layerwise compiler to DFA": partial(compiled, partial(layerwise_dfa, limits=LIMITS)),
-    "layerwise compiler to formula": partial(compiled, partial(layerwise_ltl, limits=LIMITS)),
+    "table compiler": partial(compiled, sparse_ltl),
+    "layerwise compiler to DFA": partial(compiled, partial(dense_dfa, limits=LIMITS)),
+    "layerwise compiler to formula": partial(compiled, partial(dense_ltl, limits=LIMITS)),
     "simplifier": lambda language: simplify(to_ltl(language, LIMITS)),
     "B-RASP to formula": lambda language: to_ltl(to_brasp(language, LIMITS), LIMITS),
     **{f"{name} text": partial(printed, name, name) for name in ("ltl", "uhat", "json", "brasp")},
     **{f"{name} text": partial(printed, name, name) for name in ("dfa", "regex", "rnn")},
     **{f"flat {dialect or 'ltl'} text": partial(flat, dialect) for dialect in (None, "spot", "black")},
 }
-_STRATEGIES = ("explicit", "bounded", "induction", "forward", "backward", "squaring", "external")
+_STRATEGIES = ("explicit", "bmc", "pdr", "forward", "backward", "squaring", "abc")
 TRANSLATIONS = {name: partial(translated, convert) for name, convert in _TRANSLATIONS.items()}
 TRANSLATIONS["DFA to formula"] = from_dfa
 ENGINES = {f"strategy {name}": partial(strategy, name) for name in _STRATEGIES}

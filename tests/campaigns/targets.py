@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import uhat
 from automata.alphabet import Alphabet
-from automata.certificates import check_certificate
-from automata.limits import Limits
+from automata.checking.certificates import check_certificate
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from uhat.cli.commands.run import _read_words
 from uhat.formats import render
 from uhat.loading import load_together, read, read_options

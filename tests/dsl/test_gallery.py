@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from automata.decisions import decide
-from automata.explicit.dfa import Dfa, explore
-from automata.limits import Limits
+from automata.checking.driver import decide
+from automata.dfa.dfa import Dfa, explore
 from automata.reading.options import ReadOptions
+from automata.support.limits import Limits
 from tests.sampling import words
 from uhat.loading import load_together
 

@@ -1,8 +1,8 @@
 import pytest
 
-from automata.errors import InputError
 from automata.reading.grammar import Grammar
-from automata.reading.source import Source
+from automata.support.errors import InputError
+from automata.support.source import Source
 
 
 class Count:

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from automata.errors import InputError
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
-from uhat.dsl import columns, expansion, expressions, loops, reader, width, width_forecast
-from uhat.dsl.reader import read_dsl
+from automata.support.errors import InputError
+from automata.support.source import Source
 from uhat.model.schedule import EarliestLevels
+from uhat.notations.dsl import columns, expansion, expressions, loops, reader, width, width_forecast
+from uhat.notations.dsl.reader import read_dsl
 
 
 def read(text):

@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import LimitReached
-from automata.limits import Limits
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.sampling import random_model, words
-from uhat.dsl.printer import write_dsl
-from uhat.dsl.reader import read_dsl
 from uhat.model.model import Affine, Attention, Model, NamedValue
+from uhat.notations.dsl.printer import write_dsl
+from uhat.notations.dsl.reader import read_dsl
 
 
 def read(text):

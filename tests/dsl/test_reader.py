@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from automata.errors import InputError
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import InputError
+from automata.support.source import Source
 from tests.sampling import words
-from uhat.dsl.reader import declared_parameters, read_dsl
+from uhat.notations.dsl.reader import declared_parameters, read_dsl
 
 SAMPLE = (Path(__file__).parent.parent / "samples" / "model.uhat").read_text()
 

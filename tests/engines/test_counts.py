@@ -6,15 +6,16 @@ from itertools import product
 import pytest
 
 import uhat
-from automata import counting
-from automata.limits import Effort, Limits
-from automata.symbolic import runs, weights
-from automata.symbolic.bdds import Bdds
-from automata.symbolic.factored import Factory
-from automata.symbolic.reduction import Reduction, reduce
-from automata.symbolic.runs import count_in_strides, count_runs
+from automata.bdd.manager import Bdds
+from automata.circuit.reduction import Reduction, reduce
+from automata.counting import methods as counting
+from automata.counting import on_diagrams as runs
+from automata.counting import weights
+from automata.counting.factored import Factory
+from automata.counting.on_diagrams import count_in_periods, count_runs
+from automata.support.limits import Effort, Limits
 from tests.engines.test_strategies import LONGEST, accepted_words, circuit_of, random_language, random_rhythm
-from uhat.families.catalogue import FAMILIES
+from uhat.succinctness.families.catalogue import FAMILIES
 
 
 def formula(part, count, operator="&"):
@@ -22,17 +23,17 @@ def formula(part, count, operator="&"):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_steps_and_strides_count_the_accepted_words(seed, monkeypatch):
+def test_steps_and_periods_count_the_accepted_words(seed, monkeypatch):
     monkeypatch.setattr(weights, "_FEW_VALUES", [0, 1, 2, 16][seed % 4])
     language = random_language(seed)
     lengths = [len(word) for word in accepted_words(language)]
     circuit = reduce(Reduction(circuit_of(language, mirrored=seed % 3 == 0))).circuit
-    rhythm = random_rhythm(random.Random(seed), circuit)
+    periodicity = random_rhythm(random.Random(seed), circuit)
     assert uhat.count(language, LONGEST) == lengths.count(LONGEST)
     for length in (1, LONGEST, 23):
         expected = lengths.count(length) if length <= LONGEST else uhat.count(language, length)
         assert count_runs(circuit, length, Limits(), Effort()) == expected
-        assert count_in_strides(circuit, length, rhythm, Limits(), Effort()) == expected
+        assert count_in_periods(circuit, length, periodicity, Limits(), Effort()) == expected
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -8,23 +8,24 @@ import signal
 import pytest
 
 import uhat
+from automata import search as outcome
 from automata.alphabet import Alphabet
-from automata.certificates import check_certificate, write_certificate
-from automata.decisions import decide
-from automata.engines import outcome, portfolio, product, race
-from automata.engines.cases import Cases
-from automata.engines.outcome import Found, Request
-from automata.explicit.minimization import minimize
-from automata.limits import Limits
-from automata.processes import child
-from automata.questions import Question
-from automata.reading.source import Source
-from automata.symbolic.gates import FALSE, TRUE
-from automata.symbolic.invariant import StateSet
+from automata.checking import portfolio, product, race
+from automata.checking.certificates import check_certificate, write_certificate
+from automata.checking.driver import decide
+from automata.checking.properties import Properties
+from automata.checking.question import Question
+from automata.circuit.gates import FALSE, TRUE
+from automata.circuit.invariant import StateSet
+from automata.dfa.minimization import minimize
+from automata.search import Found, Request
+from automata.support.limits import Limits
+from automata.support.processes import child
+from automata.support.source import Source
 from ltl.language import Ltl
 from tests.conftest import ROOT
 from tests.sampling import random_dfa, random_formula, random_model, words
-from uhat.families.catalogue import FAMILIES
+from uhat.succinctness.families.catalogue import FAMILIES
 
 ENGINES = [None, "explicit", "sat", "bdd", "squaring"]
 CASES = [
@@ -126,7 +127,9 @@ def test_a_tie_goes_to_the_first_word(seed, monkeypatch):
 
 
 def test_a_limit_tells_of_a_counterexample_that_may_not_be_the_first():
-    cases = Cases(Question("equiv", (uhat.load("re:aab"), uhat.load("re:ab"))).circuit(Limits()), Request())
+    cases = Properties(
+        Question("equiv", (uhat.load("re:aab"), uhat.load("re:ab"))).circuit(Limits()), Request()
+    )
     cases.record(cases.all[0], "sat", Found.of_word([0, 0, 1], Request()))
     assert cases.open == cases.all[1:]
     assert "a counterexample of length 3" in cases.known

@@ -6,20 +6,21 @@ from importlib import import_module
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.certificates import fault_in
-from automata.engines import external, long_word, squaring
-from automata.engines.outcome import Found, Request
-from automata.engines.portfolio import STRATEGIES
-from automata.limits import Limits
-from automata.questions import Question
-from automata.symbolic.reduction import Reduction, reduce
-from automata.symbolic.rhythm import plain_rhythm
+from automata.bdd import long_word
+from automata.bdd.period import fixed_period
+from automata.checking.certificates import fault_in
+from automata.checking.portfolio import STRATEGIES
+from automata.checking.question import Question
+from automata.circuit.reduction import Reduction, reduce
+from automata.engines import abc, squaring
+from automata.search import Found, Request
+from automata.support.limits import Limits
 from ltl.formula import Op, all_of, node
 from ltl.language import Ltl
 from tests.sampling import formula_holds, random_formula, words
 
 LONGEST = 5
-OWN = [name for name in STRATEGIES if name != "external"]
+OWN = [name for name in STRATEGIES if name != "abc"]
 
 
 def finish(search, give_up=None):
@@ -59,7 +60,7 @@ def circuit_of(language, mirrored=False):
 def random_rhythm(rng, circuit):
     """A rhythm is only a guess, so wrong constants and a wrong memory must do no harm."""
     latches = range(circuit.latches)
-    return plain_rhythm(circuit, rng.randint(1, 3), rng.randrange(3))._replace(
+    return fixed_period(circuit, rng.randint(1, 3), rng.randrange(3))._replace(
         memory=frozenset(k for k in latches if rng.random() < 0.3),
         constants={k: rng.random() < 0.3 for k in latches if rng.random() < 0.5},
     )
@@ -85,20 +86,18 @@ def test_strategies_find_the_first_word_or_an_invariant(seed):
             search = import_module(f"automata.engines.{name}").search(
                 reduction.circuit, Request(certify=True)
             )
-            assert_outcome(
-                finish(search, 12 if name == "bounded" else None), language, first, circuit, reduction
-            )
+            assert_outcome(finish(search, 12 if name == "bmc" else None), language, first, circuit, reduction)
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_any_stride_gives_the_same_word(seed):
+def test_any_period_gives_the_same_word(seed):
     language, rng = random_language(seed), random.Random(seed)
     accepted = list(accepted_words(language))
     circuit = circuit_of(language, mirrored=seed % 3 == 0)
     reduction = reduce(Reduction(circuit))
-    rhythm = random_rhythm(rng, reduction.circuit)
+    periodicity = random_rhythm(rng, reduction.circuit)
     outcome = finish(
-        squaring.search_in_strides(reduction.circuit, Request(certify=True, span=slice(2, 5)), rhythm)
+        squaring.search_in_periods(reduction.circuit, Request(certify=True, span=slice(2, 5)), periodicity)
     )
     assert_outcome(outcome, language, accepted[0] if accepted else None, circuit, reduction)
     assert not isinstance(outcome, Found) or list(outcome.span) == list(outcome.start[2:5])
@@ -106,7 +105,7 @@ def test_any_stride_gives_the_same_word(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_slices_follow_the_first_of_many_shortest_words(seed, monkeypatch):
-    from automata.explicit.dfa import Dfa
+    from automata.dfa.dfa import Dfa
 
     monkeypatch.setattr(long_word, "_LOOK_BACK", (0,))
     rng, layers, width = random.Random(seed), 24, 3
@@ -121,16 +120,16 @@ def test_slices_follow_the_first_of_many_shortest_words(seed, monkeypatch):
     circuit = circuit_of(Dfa(Alphabet("abc"), tuple(rows), frozenset([dead - 1])))
     expected = finish(import_module("automata.engines.explicit").search(circuit, Request()))
     start = rng.randrange(5, 20)
-    rhythm = plain_rhythm(circuit, 1 + seed % 2)
-    outcome = finish(squaring.search_in_strides(circuit, Request(span=slice(start, start + 3)), rhythm))
+    periodicity = fixed_period(circuit, 1 + seed % 2)
+    outcome = finish(squaring.search_in_periods(circuit, Request(span=slice(start, start + 3)), periodicity))
     assert type(outcome) is type(expected)
     assert not isinstance(outcome, Found) or outcome.span == expected.start[start : start + 3]
 
 
-@pytest.mark.skipif(external.abc_program() is None, reason="ABC is not installed")
+@pytest.mark.skipif(abc.abc_program() is None, reason="ABC is not installed")
 @pytest.mark.parametrize("seed", range(10))
 def test_abc_agrees(seed):
     language = random_language(seed)
     circuit = circuit_of(language)
-    outcome = finish(external.search(circuit, Request()))
+    outcome = finish(abc.search(circuit, Request()))
     assert outcome == finish(import_module("automata.engines.forward").search(circuit, Request()))

@@ -4,13 +4,13 @@ import re
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.explicit.dfa import Dfa
-from automata.explicit.words import first_words
+from automata.counting.words import first_words
+from automata.dfa.dfa import Dfa
 from automata.exports.aiger import write_aiger
 from automata.exports.hoa import write_hoa
 from automata.exports.mona import write_mona
-from automata.limits import Limits
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from ltl.language import Ltl
 from tests.exports.tools import ODD_SYMBOLS, tool
 from tests.regexes.patterns import dfa_of, random_pattern, regex

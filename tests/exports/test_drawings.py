@@ -5,12 +5,12 @@ from xml.etree import ElementTree
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from automata.exports.diagram import Diagram
 from automata.exports.dot import write_dot
 from automata.exports.svg import write_svg
 from automata.exports.tikz import escape_latex, write_tikz
-from automata.limits import Limits
+from automata.support.limits import Limits
 from tests.exports.tools import ODD_SYMBOLS, tool
 from tests.regexes.patterns import dfa_of
 from tests.sampling import random_dfa

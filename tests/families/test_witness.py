@@ -4,12 +4,12 @@ from itertools import pairwise, product
 
 import pytest
 
-from automata.decisions import decide
-from automata.limits import Limits
+from automata.checking.driver import decide
 from automata.reading.options import ReadOptions
+from automata.support.limits import Limits
 from tests.sampling import words
-from uhat.families.catalogue import FAMILIES, Length
 from uhat.loading import load_together
+from uhat.succinctness.families.catalogue import FAMILIES, Length
 from uhat.translation import to_dfa
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import uhat
 from automata.alphabet import Alphabet
-from automata.notes import Note
+from automata.support.notes import Note
 from tests.sampling import model_accepts, random_model, words
 from uhat import learning
 from uhat.learning.samples import random_words

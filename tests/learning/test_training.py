@@ -14,8 +14,8 @@ pytest.importorskip("torch", reason="needs uhat[torch]")
 import torch
 
 import uhat
-from automata.limits import Limits
-from automata.notes import Note
+from automata.support.limits import Limits
+from automata.support.notes import Note
 from tests.learning.test_import import Stack, safetensors
 from tests.learning.test_network import absorbing_model
 from uhat import learning

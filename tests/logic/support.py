@@ -1,7 +1,7 @@
 """What the tests of formulas share."""
 
-from automata.limits import Limits
-from ltl.printer import write_ltl
+from automata.support.limits import Limits
+from ltl.syntax.printer import write_ltl
 from tests.sampling import words
 from uhat.loading import load_together, read_options
 

@@ -7,12 +7,12 @@ import subprocess
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
-from automata.limits import Limits
-from automata.notes import Note
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.notes import Note
 from ltl.formula import node
 from ltl.language import Ltl
-from ltl.printer import write_flat
+from ltl.syntax.printer import write_flat
 from tests.logic.support import parse
 from tests.sampling import random_formula, words
 from uhat.loading import load_together, read_options

@@ -4,15 +4,15 @@ import random
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError, LimitReached
-from automata.limits import Limits
-from automata.notes import Note
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
+from automata.support.notes import Note
 from ltl.evaluator import positions
 from ltl.formula import Op, atom, both, node
 from ltl.language import Ltl
 from ltl.measures import dag_size, depth, tree_size
-from ltl.printer import write_flat, write_ltl
 from ltl.rewriting import mirror
+from ltl.syntax.printer import write_flat, write_ltl
 from tests.conftest import ROOT
 from tests.logic.support import difference, parse
 from tests.sampling import formula_holds, random_formula, words

@@ -3,12 +3,12 @@ import random
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.limits import Limits
+from automata.support.limits import Limits
 from ltl.formula import FUTURE, PAST, TRUE, Op, atom, node, postorder
 from ltl.language import Ltl
 from ltl.measures import dag_size
-from ltl.printer import write_ltl
-from ltl.simplifier import simplify
+from ltl.simplify import simplify
+from ltl.syntax.printer import write_ltl
 from tests.logic.support import last_line, parse
 from tests.sampling import OPERATORS, UNARY
 

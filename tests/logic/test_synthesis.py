@@ -4,16 +4,16 @@ from itertools import product
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError, LimitReached
-from automata.explicit.dfa import Dfa
-from automata.limits import Limits
-from ltl import from_dfa
+from automata.dfa.dfa import Dfa
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, atom, node, postorder
-from ltl.from_dfa import dfa_to_ltl
 from ltl.language import Ltl
 from ltl.measures import dag_size
-from ltl.smallest import smallest_formula
+from ltl.synthesis import from_dfa
+from ltl.synthesis.from_dfa import dfa_to_ltl
 from ltl.synthesis.sketch import Sketch
+from ltl.synthesis.smallest import smallest_formula
 from tests.logic.support import difference, last_line, parse
 from tests.sampling import OPERATORS, UNARY, random_dfa, random_formula, words
 from uhat.loading import load_together, read_options

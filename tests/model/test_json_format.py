@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from automata.errors import InputError, LimitReached
-from automata.limits import MAX_WIDTH, Limits
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import MAX_WIDTH, Limits
+from automata.support.source import Source
 from tests.sampling import random_model, words
 from uhat.loading import read_json
-from uhat.model.json_format import write_model
+from uhat.notations.matrices.json_format import write_model
 
 SAMPLE = (Path(__file__).parent.parent / "samples" / "model.json").read_text()
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
+from automata.support.errors import InputError
 from tests.sampling import ALLOWED, model_accepts, random_model, words
 from uhat.model import layout
 from uhat.model.graph import ONE, Graph, Value

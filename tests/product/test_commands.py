@@ -43,7 +43,7 @@ def test_a_small_question_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0
-    assert "automata.decisions" in imported
+    assert "automata.checking.driver" in imported
     assert not imported & {"torch", "numpy", "sympy", "networkx", "rich", "matplotlib", "lark", "pysat"}
 
 

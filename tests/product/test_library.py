@@ -146,9 +146,9 @@ def test_the_timeout_covers_a_file_that_never_comes(tmp_path):
 def test_memory_that_workers_share_counts():
     script = (
         "import os, time, uhat\n"
-        "from automata.limits import Limits\n"
-        "from automata.processes.budget import run_bounded\n"
-        "from automata.processes.child import Child\n"
+        "from automata.support.limits import Limits\n"
+        "from automata.support.processes.budget import run_bounded\n"
+        "from automata.support.processes.child import Child\n"
         "def work():\n"
         "    held = b'x' * 2**27\n"
         "    Child(time.sleep, 20)\n"

@@ -6,10 +6,10 @@ import json
 import pytest
 
 import uhat
-from automata.certificates import write_certificate
-from automata.limits import Limits
-from automata.questions import Question
-from automata.symbolic.invariant import StateSet
+from automata.checking.certificates import write_certificate
+from automata.checking.question import Question
+from automata.circuit.invariant import StateSet
+from automata.support.limits import Limits
 from tests.campaigns.inputs import draw
 from tests.conftest import ROOT
 

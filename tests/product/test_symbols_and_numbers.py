@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from automata.alphabet import Alphabet
-from automata.reading.numbers import format_number, parse_integer, parse_rational
-from automata.reading.source import Source
 from automata.reading.symbols import alphabet_line, read_symbols
+from automata.support.numbers import format_number, parse_integer, parse_rational
+from automata.support.source import Source
 
 seeded = settings(derandomize=True, database=None, max_examples=200, deadline=None)
 awkward = st.text("ab'\"\\#,{} \t‘”é\u00a0−", min_size=1, max_size=4).map(

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from automata.certificates import check_certificate
-from automata.errors import InputError
-from automata.limits import Limits
+from automata.checking.certificates import check_certificate
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.conftest import ROOT
 from uhat.loading import read
 

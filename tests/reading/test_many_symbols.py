@@ -2,9 +2,9 @@
 
 import pytest
 
-from automata.errors import InputError
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import InputError
+from automata.support.source import Source
 from uhat.loading import read
 
 # Each names three symbols, among many things that look like one.

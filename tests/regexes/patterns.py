@@ -3,11 +3,11 @@
 import warnings
 
 from automata.alphabet import Alphabet
-from automata.explicit.minimization import minimize
-from automata.limits import Limits
+from automata.dfa.minimization import minimize
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
 from automata.regexes.parser import read_regex
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.sampling import words
 
 LONGEST = 4

@@ -3,12 +3,12 @@ import random
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import LimitReached
-from automata.explicit.dfa import Dfa
-from automata.explicit.minimization import minimize
-from automata.limits import Limits
+from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import minimize
 from automata.regexes import from_dfa
 from automata.regexes.from_dfa import write_regex
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
 from tests.regexes.patterns import dfa_of, random_pattern
 from tests.sampling import random_dfa
 

@@ -1,11 +1,11 @@
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError
-from automata.notes import Note
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
 from automata.regexes.parser import read_regex
+from automata.support.errors import InputError
+from automata.support.notes import Note
+from automata.support.source import Source
 from tests.conftest import ROOT
 from tests.regexes.patterns import dfa_of, regex
 

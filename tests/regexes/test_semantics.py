@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from automata.errors import LimitReached
-from automata.limits import Limits
 from automata.regexes import derivatives
 from automata.regexes.printer import regex_text
-from tests.explicit.circuits import circuit_accepts, circuit_of
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from tests.dfa.circuits import circuit_accepts, circuit_of
 from tests.regexes.patterns import ALL, dfa_of, random_pattern, regex
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.decisions import decide
-from automata.errors import InputError, LimitReached
-from automata.limits import Limits
+from automata.checking.driver import decide
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.sampling import random_dfa, random_model, words
 from uhat.loading import load_together, read_json
 from uhat.model.model import Affine, Mask
-from uhat.rnn.construction import to_rnn
-from uhat.rnn.json_format import write_rnn
-from uhat.rnn.network import Rnn
+from uhat.notations.rnn.construction import to_rnn
+from uhat.notations.rnn.json_format import write_rnn
+from uhat.notations.rnn.network import Rnn
 from uhat.translation import to_circuit, to_dfa
 
 SAMPLE = (Path(__file__).parent.parent / "samples" / "rnn.json").read_text()

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import pytest
 
-from automata.errors import InputError, LimitReached
+from automata.support.errors import InputError, LimitReached
 from uhat import sensitivity
-from uhat.sensitivity.functions import Majority, Parity
+from uhat.notations.functions import Majority, Parity
 
 
 def test_one_length_as_json(cli):

@@ -5,12 +5,12 @@ import os
 
 import pytest
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 
 torch = pytest.importorskip("torch")
 np = pytest.importorskip("numpy")
-images = pytest.importorskip("uhat.sensitivity.experiments.images")
-texts = pytest.importorskip("uhat.sensitivity.experiments.texts")
+images = pytest.importorskip("uhat.experiments.images")
+texts = pytest.importorskip("uhat.experiments.texts")
 
 PIXELS = np.random.default_rng(0).integers(256, size=(4, 3, 32, 32), dtype=np.uint8)
 LABELS = np.array([7, 0, 7, 3], dtype=np.uint8)

@@ -9,12 +9,12 @@ from math import comb
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.errors import LimitReached
-from automata.limits import Limits
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
 from tests.sampling import random_dfa, random_model
 from uhat.loading import load_together, read_options
+from uhat.notations.functions import Majority, Parity
 from uhat.sensitivity.analysis import analyze
-from uhat.sensitivity.functions import Majority, Parity
 from uhat.sensitivity.horizon import dfa_up_to
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from automata.errors import InputError
-from automata.limits import Limits
-from uhat.sensitivity.experiments.settings import read_settings
-from uhat.sensitivity.experiments.tables import summarize
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from uhat.experiments.settings import read_settings
+from uhat.experiments.tables import summarize
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("matplotlib")
 pytest.importorskip("sklearn")
-runner = pytest.importorskip("uhat.sensitivity.experiments.runner")
+runner = pytest.importorskip("uhat.experiments.runner")
 
 SAMPLE = Path(__file__).resolve().parent.parent / "samples" / "sample.experiment.json"
 
@@ -125,7 +125,7 @@ def test_the_summary_is_over_seeds():
 
 
 def test_profiles_of_networks_agree_whether_sampled_or_exhaustive():
-    from uhat.sensitivity.experiments.profiles import neighbourhoods, sensitivities
+    from uhat.experiments.profiles import neighbourhoods, sensitivities
 
     def majority(words):
         return 2.0 * words.sum(1) - words.shape[1]
@@ -137,7 +137,7 @@ def test_profiles_of_networks_agree_whether_sampled_or_exhaustive():
 
 @pytest.mark.parametrize("name", ["transformer", "lstm"])
 def test_padding_has_no_bearing_on_a_text_network(name):
-    from uhat.sensitivity.experiments.models import text_network
+    from uhat.experiments.models import text_network
 
     network, tokens = text_network(name, 9, 6, 2, 8, 2), torch.tensor([[4, 2, 7, 0, 0, 0]])
     assert torch.allclose(network(tokens), network(tokens[:, :3]), atol=1e-5)

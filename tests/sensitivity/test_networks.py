@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from automata.errors import InputError
-from automata.limits import Limits
-from automata.notes import Note
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.notes import Note
 from tests.sampling import random_dfa
+from uhat.notations.functions import Majority
 from uhat.sensitivity.analysis import analyze
-from uhat.sensitivity.functions import Majority
 
 torch = pytest.importorskip("torch")
 networks = pytest.importorskip("uhat.sensitivity.networks")

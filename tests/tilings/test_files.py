@@ -4,15 +4,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from automata.errors import InputError
-from automata.limits import Limits
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.tilings.direct import solve, spell
-from uhat.families.catalogue import tower
 from uhat.loading import read_json
-from uhat.tilings.drawing import grid_svg, grid_text
-from uhat.tilings.json_format import write_tiling
+from uhat.succinctness.families.catalogue import tower
+from uhat.succinctness.tilings.drawing import grid_svg, grid_text
+from uhat.succinctness.tilings.json_format import write_tiling
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TILING, MACHINE = ((SAMPLES / f"sample.{kind}.json").read_text() for kind in ("tiling", "turing"))

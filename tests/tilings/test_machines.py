@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from automata.decisions import decide
-from automata.limits import Limits
+from automata.checking.driver import decide
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.tilings.direct import solve
 from uhat.loading import load_together, read_json
-from uhat.tilings.json_format import write_tiling
+from uhat.succinctness.tilings.json_format import write_tiling
 
 
 def fewest_steps(machine):

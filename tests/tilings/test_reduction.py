@@ -1,16 +1,16 @@
 import json
 import random
 
-from automata.decisions import decide
-from automata.limits import Limits
+from automata.checking.driver import decide
 from automata.reading.options import ReadOptions
-from automata.reading.source import Source
+from automata.support.limits import Limits
+from automata.support.source import Source
 from tests.tilings.direct import is_solution, rows_of, solve, spell, varied_problems
-from uhat.brasp.builder import reverse
-from uhat.families.catalogue import tower
 from uhat.loading import read_json
 from uhat.model.measures import size_in_bits
 from uhat.model.model import Attention, Mask, Tie
+from uhat.notations.brasp.builder import reverse_program
+from uhat.succinctness.families.catalogue import tower
 
 
 def load(problem):
@@ -38,7 +38,7 @@ def test_corrupted_words_are_rejected_exactly_when_the_direct_checker_does():
     for problem in varied_problems(rng, 2):
         tiling = load(problem)
         program = tiling.to_brasp(Limits())
-        model, mirror = program.to_model(Limits()), reverse(program).to_model(Limits())
+        model, mirror = program.to_model(Limits()), reverse_program(program).to_model(Limits())
         for word in corruptions(rng, problem, tiling.alphabet.symbols):
             verdicts.append(is_solution(problem, word))
             found = [language.accepts(word) for language in (tiling, program, model)]
@@ -61,7 +61,7 @@ def heads(program):
 def test_the_reduction_looks_one_way():
     program = tower(3).to_brasp(Limits())
     assert set(heads(program)) == {(Mask.BEFORE, Tie.RIGHTMOST)}
-    *mirrored, closing = heads(reverse(program))
+    *mirrored, closing = heads(reverse_program(program))
     assert set(mirrored) == {(Mask.AFTER, Tie.LEFTMOST)}
     assert closing == (Mask.ALL, Tie.LEFTMOST)
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import fields
 from itertools import takewhile
 
-from automata.errors import InputError
 from automata.language import Language
-from automata.limits import MAX_DIGITS, Limits
-from automata.reading.numbers import parse_integer
 from automata.reading.options import ReadOptions
+from automata.support.errors import InputError
+from automata.support.limits import MAX_DIGITS, Limits
+from automata.support.numbers import parse_integer
 from uhat.cli.output import print_note
 from uhat.loading import READERS, load_together, read_options
 

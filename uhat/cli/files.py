@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from automata.errors import InputError, Place
-from automata.writing import is_stream
+from automata.support.errors import InputError, Place
+from automata.support.writing import is_stream
 from uhat.cli.output import print_note
 
 _INPUTS = ("spec", "left", "right", "assume", "against", "weights", "family")

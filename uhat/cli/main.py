@@ -11,9 +11,9 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from automata.errors import Error, InputError, LimitReached
-from automata.notes import Note, show_notes_here
-from automata.processes.budget import run_bounded
+from automata.support.errors import Error, InputError, LimitReached
+from automata.support.notes import Note, show_notes_here
+from automata.support.processes.budget import run_bounded
 from uhat.cli.arguments import add_common_options, limits_of, parse_arguments
 from uhat.cli.files import guarding_files
 from uhat.cli.output import Exit, print_json, print_note
@@ -121,7 +121,7 @@ def _explain(fault: Error, args: argparse.Namespace, seconds: float) -> Exit:
         print(f"internal error: {fault}\nhint: please report it; UHAT_DEBUG=1 shows more", file=sys.stderr)
         return Exit.INTERNAL_ERROR
     if args.json:
-        from automata.result import Result
+        from automata.checking.result import Result
 
         scope = (
             {"max_length": args.max_length, "assumed": args.assume is not None} if "engine" in args else {}

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import IntEnum
 
-from automata.processes.status import report_display
-from automata.writing import write_file
+from automata.support.processes.status import report_display
+from automata.support.writing import write_file
 
 
 class Exit(IntEnum):

@@ -6,12 +6,12 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from automata.decisions import ENGINES, decide
-from automata.errors import InputError, Place
+from automata.checking.driver import ENGINES, decide
+from automata.checking.question import Kind
+from automata.checking.result import Result
 from automata.language import Language
-from automata.questions import Kind
-from automata.result import Result
-from automata.writing import require_writable, write_file
+from automata.support.errors import InputError, Place
+from automata.support.writing import require_writable, write_file
 from uhat.cli.arguments import (
     SPEC_HELP,
     LastCounts,

@@ -7,12 +7,12 @@ import os
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from automata.errors import InputError, Place
-from automata.extras import require_extra
-from automata.limits import Limits
-from automata.reading.numbers import format_number
-from automata.result import Result
-from automata.writing import require_writable, write_file
+from automata.checking.result import Result
+from automata.support.errors import InputError, Place
+from automata.support.extras import require_extra
+from automata.support.limits import Limits
+from automata.support.numbers import format_number
+from automata.support.writing import require_writable, write_file
 from uhat.cli.files import OutputFile
 from uhat.formats import render
 from uhat.model.model import Model

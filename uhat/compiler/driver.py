@@ -1,6 +1,6 @@
 """Choosing between the two compilers.
 
-Tables suit sparse models that people write, and the layerwise method suits dense ones, random or
+Tables suit sparse models that people write, and the dense compiler suits dense ones, random or
 trained. Neither can be told in advance, so they take turns with growing allowances of work.
 """
 
@@ -10,15 +10,15 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from automata.errors import LimitReached
-from automata.explicit.dfa import Dfa
-from automata.limits import Effort, Exhausted, Limits
-from automata.processes.status import report_known
+from automata.dfa.dfa import Dfa
+from automata.support.errors import LimitReached
+from automata.support.limits import Effort, Exhausted, Limits
+from automata.support.processes.status import report_known
 from ltl.language import Ltl
 from uhat.model.model import Affine, Attention, Model
 
 if TYPE_CHECKING:
-    from automata.symbolic.builder import CircuitBuilder
+    from automata.circuit.builder import CircuitBuilder
 
 Value = TypeVar("Value")
 
@@ -31,18 +31,18 @@ def encode_model(model: Model, builder: CircuitBuilder) -> int:
 
 
 def model_to_ltl(model: Model, limits: Limits) -> Ltl:
-    from ltl.simplifier import simplify
+    from ltl.simplify import simplify
 
     def by_layers(effort: Effort) -> Ltl:
-        from uhat.compiler.layerwise import layerwise_ltl
+        from uhat.compiler.dense import dense_ltl
 
-        return layerwise_ltl(model, limits, effort)
+        return dense_ltl(model, limits, effort)
 
     return simplify(_in_turns(model, lambda effort: _by_tables(model, effort, keep_names=True), by_layers))
 
 
 def model_to_dfa(model: Model, limits: Limits) -> Dfa:
-    from automata.symbolic.determinization import language_to_dfa
+    from automata.dfa.determinization import language_to_dfa
 
     def by_tables(effort: Effort) -> Dfa:
         return language_to_dfa(_by_tables(model, effort), limits, effort)
@@ -58,15 +58,15 @@ def _compiled(model: Model, limits: Limits, patience: float) -> Ltl | Dfa:
 
 
 def _by_tables(model: Model, effort: Effort, *, keep_names: bool = False) -> Ltl:
-    from uhat.compiler.tables import tabulate
+    from uhat.compiler.sparse.tables import sparse_ltl
 
-    return tabulate(model, effort, keep_names=keep_names)
+    return sparse_ltl(model, effort, keep_names=keep_names)
 
 
 def _by_layers(model: Model, limits: Limits, effort: Effort) -> Dfa:
-    from uhat.compiler.layerwise import layerwise_dfa
+    from uhat.compiler.dense import dense_dfa
 
-    return layerwise_dfa(model, limits, effort)
+    return dense_dfa(model, limits, effort)
 
 
 def _in_turns(

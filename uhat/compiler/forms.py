@@ -11,7 +11,7 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple
 
-from automata.limits import Effort
+from automata.support.limits import Effort
 from uhat.model.model import Affine, Attention, Mask, Model, Number, Relu, Row, Tie
 
 ONE = -1  # The node of the constant term. Nodes from 0 are the letters' indicators, then all others.

@@ -5,7 +5,7 @@ The names need the extra `uhat[torch]`, and load PyTorch on first use.
 
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from automata.extras import require_extra as _require_extra
+from automata.support.extras import require_extra as _require_extra
 from uhat.lazy import on_first_use as _on_first_use
 
 if _TYPE_CHECKING:

@@ -9,8 +9,8 @@ from fractions import Fraction
 from torch import Tensor
 
 from automata.alphabet import Word
-from automata.notes import note
-from automata.result import Result
+from automata.checking.result import Result
+from automata.support.notes import note
 from uhat.learning.network import Transformer, checked_words, require_transformer
 from uhat.learning.settings import MAX_LENGTH
 from uhat.learning.to_model import literal_model, network_to_model

@@ -12,11 +12,11 @@ import torch
 from torch import nn
 
 import uhat
-from automata.errors import InputError, Place
 from automata.language import Language
-from automata.limits import Limits
-from automata.processes.budget import run_bounded
-from automata.writing import write_file
+from automata.support.errors import InputError, Place
+from automata.support.limits import Limits
+from automata.support.processes.budget import run_bounded
+from automata.support.writing import write_file
 from uhat.api import Options, Spec, split_options
 from uhat.learning.from_model import model_to_network
 from uhat.learning.network import Transformer, require_transformer

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from automata.alphabet import Alphabet
-from automata.errors import LimitReached
-from automata.limits import Limits
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
 from uhat.learning.network import AttentionHead, Head, Surrogate, Transformer
 from uhat.learning.samples import Example
 from uhat.learning.settings import Settings

@@ -9,9 +9,9 @@ from math import lcm
 import torch
 from torch import Tensor, nn
 
-from automata.errors import InputError
-from automata.limits import Limits
-from automata.notes import note
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.notes import note
 from uhat.learning.network import Head, PartialRelu, SelfAttention, Transformer
 from uhat.learning.tensors import FLOATS, linear_of
 from uhat.model.bounds import Bound, affine_bounds, vector_bounds, with_attended

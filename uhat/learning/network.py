@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from automata.alphabet import Alphabet, Word
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.learning.tokens import token_names
 from uhat.model.model import Mask, Tie
 

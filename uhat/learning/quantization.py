@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import torch
 
 from automata.alphabet import Word
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.learning.network import Transformer, require_transformer
 from uhat.learning.settings import BITS
 from uhat.learning.tensors import require_finite

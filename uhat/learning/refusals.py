@@ -9,7 +9,7 @@ from itertools import groupby
 import torch
 from torch import nn
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 
 _NORMALISATION = "layer normalisation is outside the model"
 _POSITIONS = "a positional encoding is outside the model"

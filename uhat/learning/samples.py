@@ -8,10 +8,10 @@ from random import Random
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet, Word
-from automata.explicit.counting import count_dfa
-from automata.explicit.dfa import Dfa
-from automata.explicit.operations import complement
-from automata.explicit.words import sample_words
+from automata.counting.on_dfa import count_dfa
+from automata.counting.words import sample_words
+from automata.dfa.dfa import Dfa
+from automata.dfa.operations import complement
 from automata.language import Language
 
 _ATTEMPTS = 10  # For each word that must be found by chance.

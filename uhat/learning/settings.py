@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.model.model import Mask, Tie
 
 MAX_LENGTH = 1024  # Of a word that is trained or tested on. Attention is quadratic in it.

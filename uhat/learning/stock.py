@@ -16,7 +16,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.learning.network import Head, SelfAttention, Transformer
 from uhat.learning.refusals import require_supported, require_supported_names
 from uhat.learning.tensors import Store, linear_of

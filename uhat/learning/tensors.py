@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 import torch
 from torch import Tensor, nn
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.learning.network import FeedForward
 
 FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from torch import Tensor, nn
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.learning.network import AttentionHead, FeedForward, PartialRelu, SelfAttention, Transformer
 from uhat.learning.refusals import require_supported
 from uhat.learning.tensors import require_finite

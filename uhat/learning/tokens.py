@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from automata.alphabet import Alphabet
-from automata.notes import note
 from automata.reading.symbols import listed_symbols
+from automata.support.notes import note
 
 
 def token_names(tokens: Iterable[str], rows: int | None = None) -> tuple[str, ...]:

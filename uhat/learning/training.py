@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from automata.alphabet import Word
-from automata.decisions import decide
-from automata.errors import InputError, LimitReached
+from automata.checking.driver import decide
+from automata.checking.result import Result
 from automata.language import Language
-from automata.limits import Limits
-from automata.notes import note
-from automata.processes.budget import run_bounded
-from automata.processes.status import report_known
-from automata.result import Result
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
+from automata.support.notes import note
+from automata.support.processes.budget import run_bounded
+from automata.support.processes.status import report_known
 from uhat.learning.agreement import Disagreement, on_witness
 from uhat.learning.fitting import accuracy, fit, new_network, redraw_scored_heads
 from uhat.learning.network import Transformer

@@ -11,9 +11,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from automata.errors import InputError, Place
 from automata.reading.json_document import Json, parse_json
-from automata.reading.source import Source, read_bytes
+from automata.support.errors import InputError, Place
+from automata.support.source import Source, read_bytes
 from uhat.learning.network import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention, Transformer
 from uhat.learning.refusals import require_supported
 from uhat.learning.stock import Reading, from_stock_tensors
@@ -25,7 +25,7 @@ VERSION = 1
 _SAVE_HINT = "save the weights with safetensors.torch.save_file(module.state_dict(), 'model.safetensors')"
 
 
-class Weights(NamedTuple):
+class StoredWeights(NamedTuple):
     """`architecture` is None for a file that uhat did not write."""
 
     path: str
@@ -48,7 +48,7 @@ def write_weights(network: Transformer) -> bytes:
     return safetensors.torch.save(tensors, {"uhat": text})
 
 
-def read_weights(path: str) -> Weights:
+def read_weights(path: str) -> StoredWeights:
     """Nothing is ever unpickled."""
     data = read_bytes(path)
     with _placed(path):
@@ -58,10 +58,10 @@ def read_weights(path: str) -> Weights:
         except (safetensors.SafetensorError, KeyError, ValueError, RuntimeError) as fault:
             raise InputError(f"this is not a valid safetensors file: {fault}", _SAVE_HINT) from None
         metadata = header.raw.get("__metadata__") or {}
-        return Weights(path, tensors, metadata.get("uhat"))
+        return StoredWeights(path, tensors, metadata.get("uhat"))
 
 
-def network_of(weights: Weights, heads: int | None, reading: Reading | None) -> Transformer:
+def network_of(weights: StoredWeights, heads: int | None, reading: Reading | None) -> Transformer:
     """A stock stack needs `heads` and `reading`, and a file of ours takes neither."""
     with _placed(weights.path):
         if weights.architecture is None:

@@ -18,7 +18,7 @@ from uhat.model.attention import Column, attend
 from uhat.model.model import Affine, Attention, Mask, Model, NamedValue, Number, Relu, Row, Tie
 
 
-def evaluate(model: Model, word: Word) -> bool:
+def model_accepts(model: Model, word: Word) -> bool:
     """Whether the model accepts the word. Time and memory are linear in its length."""
     program = _programs.get(id(model))
     if program is None:
@@ -28,7 +28,7 @@ def evaluate(model: Model, word: Word) -> bool:
     return program.run(word)[0][-1] > 0
 
 
-def record(model: Model, word: Word) -> Trace:
+def model_trace(model: Model, word: Word) -> Trace:
     """The run with each named value, where each head looks, and as `accept` the product `<t, v_i>`."""
     plan = _Plan(model, model.names)
     shown = {named.name: plan.named[named.name] for named in model.names}

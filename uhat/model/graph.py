@@ -85,7 +85,7 @@ class Value:
 ZERO, ONE = Value.of(0), Value.of(1)
 
 
-class Head(NamedTuple):
+class HeadNode(NamedTuple):
     """It maximises the sum of `query[i] * key[j]` over the pairs of `score`."""
 
     mask: Mask
@@ -94,7 +94,7 @@ class Head(NamedTuple):
     name: str
 
 
-class Table(NamedTuple):
+class LetterTable(NamedTuple):
     """A number for each letter: those that are not zero, by the letter's index."""
 
     entries: tuple[tuple[int, Number], ...]
@@ -114,7 +114,7 @@ class Read(NamedTuple):
     value: Value
 
 
-Node = Table | Pointwise | Read
+Node = LetterTable | Pointwise | Read
 
 
 class Graph:
@@ -126,10 +126,10 @@ class Graph:
     def __init__(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         self.nodes: list[Node] = []
-        self.heads: list[Head] = []
+        self.heads: list[HeadNode] = []
         self.names: dict[str, Value] = {}
         self._nodes: dict[Node, Value] = {}
-        self._heads: dict[Head, int] = {}
+        self._heads: dict[HeadNode, int] = {}
 
     def copy(self) -> Graph:
         twin = Graph(self.alphabet)
@@ -144,7 +144,7 @@ class Graph:
     def table(self, numbers: Mapping[str, Number]) -> Value:
         """A number for each letter. Letters left out get 0."""
         entries = tuple(sorted((self.alphabet.index[s], plain(x)) for s, x in numbers.items() if x))
-        return self._node(Table(entries)) if entries else ZERO
+        return self._node(LetterTable(entries)) if entries else ZERO
 
     def relu(self, value: Value) -> Value:
         return self._node(Pointwise(value, True)) if value.terms else Value.of(max(value.constant, 0))
@@ -166,7 +166,7 @@ class Graph:
             weight, query = (1, query) if query.terms else (query.constant, ONE)
             queries.setdefault(query, []).append((weight, Value(key.terms)))
         pairs = ((query, Value.combination(keys)) for query, keys in queries.items())
-        head = Head(mask, tie, tuple((query, key) for query, key in pairs if key.terms), name)
+        head = HeadNode(mask, tie, tuple((query, key) for query, key in pairs if key.terms), name)
         index = self._heads.setdefault(head, len(self.heads))
         if index == len(self.heads):
             self.heads.append(head)
@@ -201,7 +201,7 @@ class Graph:
         heads = set()
         for index in reversed(range(len(self.nodes))):
             node = self.nodes[index]
-            if index in needed and not isinstance(node, Table):
+            if index in needed and not isinstance(node, LetterTable):
                 needed.update(node.value.terms)
                 if isinstance(node, Read) and node.head not in heads:
                     heads.add(node.head)

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count
 
-from automata.errors import InputError
-from automata.limits import MAX_LAYOUT, MAX_WIDTH
-from uhat.model.graph import ONE, Graph, Head, Pointwise, Read, Table, Value
+from automata.support.errors import InputError
+from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
+from uhat.model.graph import ONE, Graph, HeadNode, LetterTable, Pointwise, Read, Value
 from uhat.model.model import Affine, Attention, Layer, Model, NamedValue, Number, Relu, Row
 from uhat.model.schedule import Step, schedule
 
@@ -50,8 +50,8 @@ class _Layout:
     def __init__(self, graph: Graph, one: Value, nodes: Sequence[int]) -> None:
         self.graph = graph
         self.one = one
-        self.tables = {k: node for k in nodes if isinstance(node := graph.nodes[k], Table)}
-        self.open: tuple[Head, Affine, Affine] | None = None
+        self.tables = {k: node for k in nodes if isinstance(node := graph.nodes[k], LetterTable)}
+        self.open: tuple[HeadNode, Affine, Affine] | None = None
         self.embedding: tuple[int, tuple[Row, ...]] | None = None
         self.layers: list[Layer] = []
         self.width = 0
@@ -96,7 +96,7 @@ class _Layout:
         return Model(self.graph.alphabet, *self.embedding, tuple(self.layers), row, names)
 
     def _inputs(self, step: Step) -> list[Value]:
-        values = [node.value for k in step.nodes if not isinstance(node := self.graph.nodes[k], Table)]
+        values = [node.value for k in step.nodes if not isinstance(node := self.graph.nodes[k], LetterTable)]
         if step.head is None:
             return values
         # A bias would be there even when the head sees nothing, so a constant is read from a coordinate.
@@ -127,7 +127,7 @@ class _Layout:
         if rectified:
             self.layers.append(Relu(tuple(rectified)))
 
-    def _attend(self, head: Head, nodes: Sequence[int], uses: Sequence[_Use]) -> None:
+    def _attend(self, head: HeadNode, nodes: Sequence[int], uses: Sequence[_Use]) -> None:
         forms = [self._take(use) for use in uses]
         for index, (row, _) in zip(nodes, forms, strict=False):
             self.rows[index] = {self.width + column: weight for column, weight in row.items()}

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, Trace, require_same_symbols
-from automata.reading.numbers import counted
+from automata.support.numbers import counted
 
 if TYPE_CHECKING:
-    from automata.symbolic.builder import CircuitBuilder
+    from automata.circuit.builder import CircuitBuilder
 
 Number = int | Fraction
 Row = Mapping[int, Number]  # A sparse vector: the entries that are not zero, by column.
@@ -94,14 +94,14 @@ class Model(Language):
         return widths
 
     def evaluate(self, word: Word) -> bool:
-        from uhat.model.evaluator import evaluate
+        from uhat.model.evaluator import model_accepts
 
-        return evaluate(self, word)
+        return model_accepts(self, word)
 
     def record(self, word: Word) -> Trace:
-        from uhat.model.evaluator import record
+        from uhat.model.evaluator import model_trace
 
-        return record(self, word)
+        return model_trace(self, word)
 
     def encode(self, builder: CircuitBuilder) -> int:
         from uhat.compiler.driver import encode_model
@@ -119,7 +119,7 @@ class Model(Language):
         return replace(self, alphabet=alphabet, embedding=embedding)
 
     def _repr_html_(self) -> str:
-        from uhat.dsl.notebook import model_html
+        from uhat.notations.dsl.notebook import model_html
 
         return model_html(self)
 

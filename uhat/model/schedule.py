@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from uhat.model.graph import Graph, Pointwise, Read, Table
+from uhat.model.graph import Graph, LetterTable, Pointwise, Read
 
 # A node moves at most this many levels from where its author put it. Every layer copies the values that
 # wait across it, so moving them further could make a long model quadratic in size.
@@ -49,7 +49,7 @@ class EarliestLevels:
         levels, scored = self._levels, self._scored
         for index in nodes:
             node = self.graph.nodes[index]
-            if isinstance(node, Table):
+            if isinstance(node, LetterTable):
                 continue
             level = self._top - REACH if self._top > REACH else 0
             for operand in node.value.terms:
@@ -80,7 +80,7 @@ def _gather_reads(graph: Graph, levels: dict[int, int]) -> None:
     placed: set[tuple[int, int]] = set()
     for index in reversed(levels):
         node = graph.nodes[index]
-        assert not isinstance(node, Table)
+        assert not isinstance(node, LetterTable)
         operands = [node.value]
         if isinstance(node, Read):
             options = choices[node.head]

@@ -10,15 +10,15 @@ from fractions import Fraction
 from typing import TypeVar
 
 from automata.alphabet import Letter
-from automata.errors import InputError, InternalError, LimitReached
-from automata.explicit.dfa import Dfa
+from automata.dfa.dfa import Dfa
 from automata.language import Language
-from automata.limits import MAX_PROFILE_LENGTH, Effort, Exhausted, Limits
+from automata.support.errors import InputError, InternalError, LimitReached
+from automata.support.limits import MAX_PROFILE_LENGTH, Effort, Exhausted, Limits
+from uhat.notations.functions import Function, Majority
 from uhat.sensitivity.counting import Counts, counts_at, counts_over, influences_at
 from uhat.sensitivity.extremes import extreme_word
 from uhat.sensitivity.fourier import weights_by_degree
-from uhat.sensitivity.functions import Function, Majority
-from uhat.sensitivity.layers import Layers, Letters, Step, steps_of, unroll
+from uhat.sensitivity.layers import Layers, Letters, LetterStep, steps_of, unroll
 from uhat.sensitivity.zeros import LengthSet, zero_sensitivity_lengths
 from uhat.translation import to_dfa
 
@@ -122,7 +122,7 @@ class _RegularAnalysis(Analysis):
     def __init__(self, language: Language, limits: Limits) -> None:
         super().__init__(language, limits)
         self._whole = _modest_dfa(language, limits)
-        self._unrolled: tuple[Layers, list[Step]] | None = None
+        self._unrolled: tuple[Layers, list[LetterStep]] | None = None
 
     def counts(self, length: int) -> Counts:
         return counts_at(*self._steps(length))
@@ -147,7 +147,7 @@ class _RegularAnalysis(Analysis):
             return self._unrolled[0]
         return unroll(self._dfa(length), length)
 
-    def _steps(self, length: int) -> tuple[list[Step], Letters]:
+    def _steps(self, length: int) -> tuple[list[LetterStep], Letters]:
         layers = self._layers(length)
         if self._unrolled is None or self._unrolled[0] is not layers:
             self._unrolled = layers, steps_of(layers, self._limits)

@@ -7,9 +7,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Unpack
 
-from automata.errors import InputError
 from automata.language import Language
-from automata.limits import Limits
+from automata.support.errors import InputError
+from automata.support.limits import Limits
 from uhat.api import Options, Spec, bounded
 from uhat.sensitivity.analysis import Profile, analyze, require_length
 from uhat.sensitivity.zeros import LengthSet

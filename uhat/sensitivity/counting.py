@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from automata.errors import LimitReached
-from automata.explicit.dfa import Dfa
-from automata.limits import Limits
-from automata.processes.status import report_known
-from uhat.sensitivity.layers import Letters, Step, common_step, steps_of, unroll
+from automata.dfa.dfa import Dfa
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from automata.support.processes.status import report_known
+from uhat.sensitivity.layers import Letters, LetterStep, common_step, steps_of, unroll
 
 Counts = dict[int, int]  # The number of words, by sensitivity.
 # By rest and then by state: the suffixes that have that rest, by their sensitive positions from that state.
@@ -18,7 +18,7 @@ _Suffixes = list[list[Counts]]
 _REPORT_EVERY = 16
 
 
-def counts_at(steps: Sequence[Step], letters: Letters) -> Counts:
+def counts_at(steps: Sequence[LetterStep], letters: Letters) -> Counts:
     """The profile at the length of `steps`."""
     suffixes: _Suffixes = [[{0: 1}, {0: 1}]]
     for done, step in enumerate(reversed(steps)):
@@ -45,7 +45,7 @@ def counts_over(dfa: Dfa, lengths: range, limits: Limits) -> Iterator[Counts]:
             yield _from_start(suffixes)
 
 
-def influences_at(steps: Sequence[Step], letters: Letters) -> list[Fraction]:
+def influences_at(steps: Sequence[LetterStep], letters: Letters) -> list[Fraction]:
     """For each position, the share of words in which it is sensitive."""
     suffixes = [[1]]
     for step in reversed(steps[1:]):
@@ -72,7 +72,7 @@ def _spread(
     return result
 
 
-def _extended(suffixes: _Suffixes, step: Step, letters: Letters) -> _Suffixes:
+def _extended(suffixes: _Suffixes, step: LetterStep, letters: Letters) -> _Suffixes:
     """The suffixes that are one letter longer."""
     longer: _Suffixes = [[{} for _ in step.table] for _ in range(step.rests_before)]
     for by_state, earlier, hits in zip(suffixes, step.earlier, step.sensitive, strict=False):

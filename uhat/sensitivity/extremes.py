@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from uhat.sensitivity.layers import Letters, Step
+from uhat.sensitivity.layers import Letters, LetterStep
 
 
-def extreme_word(steps: Sequence[Step], letters: Letters, *, greatest: bool) -> list[int]:
+def extreme_word(steps: Sequence[LetterStep], letters: Letters, *, greatest: bool) -> list[int]:
     """The codes of the word's letters."""
     sign = -1 if greatest else 1
     costs = _least_costs(steps, sign)
@@ -32,7 +32,7 @@ def extreme_word(steps: Sequence[Step], letters: Letters, *, greatest: bool) -> 
     return word
 
 
-def _least_costs(steps: Sequence[Step], sign: int) -> list[list[list[float]]]:
+def _least_costs(steps: Sequence[LetterStep], sign: int) -> list[list[list[float]]]:
     """By a suffix's length, its rest and a state: the least of `sign` times its sensitive positions."""
     costs: list[list[list[float]]] = [[[0, 0]]]
     for step in reversed(steps):

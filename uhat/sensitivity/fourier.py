@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import defaultdict
 from fractions import Fraction
 
-from automata.limits import Effort
+from automata.support.limits import Effort
 from uhat.sensitivity.layers import Layers
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from automata.explicit.dfa import Dfa
+from automata.circuit.reduction import Reduction, reduce
+from automata.dfa.determinization import determinize
+from automata.dfa.dfa import Dfa
 from automata.language import Language
-from automata.limits import Effort, Limits
-from automata.symbolic.determinization import determinize
-from automata.symbolic.reduction import Reduction, reduce
+from automata.support.limits import Effort, Limits
 from uhat.translation import to_circuit, with_letters
 
 

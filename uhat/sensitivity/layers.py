@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from operator import and_, or_
 
-from automata.explicit.dfa import Dfa, explore
-from automata.limits import Limits
+from automata.dfa.dfa import Dfa, explore
+from automata.support.limits import Limits
 
 # For each state of a layer, its successor in the next under each class of letters.
 Table = tuple[tuple[int, ...], ...]
@@ -48,7 +48,7 @@ class Layers:
 
 
 @dataclass(frozen=True)
-class Step:
+class LetterStep:
     """One position. Its `rests` are the sets of states from which some rest of the word accepts."""
 
     table: Table
@@ -87,17 +87,17 @@ def unroll(dfa: Dfa, length: int) -> Layers:
     return Layers(letters, tables[::-1])
 
 
-def steps_of(layers: Layers, limits: Limits) -> list[Step]:
+def steps_of(layers: Layers, limits: Limits) -> list[LetterStep]:
     """One for each position. The last has a single rest, the empty one."""
 
     @cache
-    def step(table: Table, rests: tuple[States, ...]) -> tuple[Step, tuple[States, ...]]:
+    def step(table: Table, rests: tuple[States, ...]) -> tuple[LetterStep, tuple[States, ...]]:
         limits.check_states(len(table) * len(rests), "the table of prefixes and suffixes")
         columns = list(zip(*table, strict=True))
         images = [_preimages(columns, rest) for rest in rests]
         number = {rest: k for k, rest in enumerate(sorted({rest for row in images for rest in row}))}
         earlier = tuple(tuple(number[rest] for rest in row) for row in images)
-        return Step(table, earlier, list(map(_split, images)), len(number)), tuple(number)
+        return LetterStep(table, earlier, list(map(_split, images)), len(number)), tuple(number)
 
     steps = []
     rests: tuple[States, ...] = (b"\0\1",)
@@ -107,7 +107,7 @@ def steps_of(layers: Layers, limits: Limits) -> list[Step]:
     return steps[::-1]
 
 
-def common_step(dfa: Dfa, limits: Limits) -> Step:
+def common_step(dfa: Dfa, limits: Limits) -> LetterStep:
     """One step that serves every position of every length. Rest 0 is the empty one.
 
     Its rests are the states of the reversed DFA, which may be exponentially many.
@@ -116,7 +116,7 @@ def common_step(dfa: Dfa, limits: Limits) -> Step:
     columns = list(zip(*table, strict=True))
     accepting = bytes(state in dfa.accepting for state in range(dfa.states))
     rests, earlier = explore(accepting, lambda rest: _preimages(columns, rest), limits)
-    return Step(table, earlier, [_split([rests[k] for k in row]) for row in earlier], len(rests))
+    return LetterStep(table, earlier, [_split([rests[k] for k in row]) for row in earlier], len(rests))
 
 
 def _preimages(columns: Iterable[Sequence[int]], rest: States) -> list[States]:

@@ -25,7 +25,7 @@ def aligned(lines: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def number_text(value: int | Fraction) -> str:
+def readable_number(value: int | Fraction) -> str:
     """Exact while that is short, and else four digits after a `~`."""
     if max(value.numerator, value.denominator) < 10 ** (15 if value.denominator == 1 else 7):
         return str(value)
@@ -34,9 +34,9 @@ def number_text(value: int | Fraction) -> str:
 
 def profile_text(profile: Profile, alphabet: Alphabet) -> str:
     largest = max(profile.counts.values())
-    lines = [[str(k), number_text(words), _bar(words, largest)] for k, words in profile.counts.items()]
+    lines = [[str(k), readable_number(words), _bar(words, largest)] for k, words in profile.counts.items()]
     facts = [
-        ["average", number_text(profile.average)],
+        ["average", readable_number(profile.average)],
         ["minimum", f"{profile.minimum}, first at {_word_text(profile.least_sensitive, alphabet)}"],
         ["maximum", f"{profile.maximum}, first at {_word_text(profile.most_sensitive, alphabet)}"],
     ]
@@ -47,13 +47,13 @@ def influences_text(influences: Sequence[Fraction]) -> str:
     lines, first = [], 1
     for influence, run in groupby(influences):
         last = first + len(list(run)) - 1
-        lines.append([str(first) if first == last else f"{first}..{last}", number_text(influence)])
+        lines.append([str(first) if first == last else f"{first}..{last}", readable_number(influence)])
         first = last + 1
     return _table(["position", "influence"], lines)
 
 
 def fourier_text(weights: Sequence[Fraction]) -> str:
-    lines = [[str(degree), number_text(weight)] for degree, weight in enumerate(weights) if weight]
+    lines = [[str(degree), readable_number(weight)] for degree, weight in enumerate(weights) if weight]
     return _table(["degree", "Fourier weight"], lines)
 
 
@@ -62,7 +62,7 @@ def range_text(averages: Mapping[int, Fraction], counts: Mapping[int, Mapping[in
     lines = [["length", "minimum", "maximum", "of sensitivity 0", "average", ""]]
     for length, average in averages.items():
         numbers = (length, min(counts[length]), max(counts[length]), counts[length].get(0, 0))
-        lines.append([*map(number_text, numbers), number_text(average), _bar(average, largest)])
+        lines.append([*map(readable_number, numbers), readable_number(average), _bar(average, largest)])
     return aligned(lines)
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from automata.explicit.dfa import Dfa
-from automata.limits import Effort
+from automata.dfa.dfa import Dfa
+from automata.support.limits import Effort
 from uhat.sensitivity.layers import Letters, Table
 
 # The state after a prefix, and the other states that changing one of its letters can lead to.

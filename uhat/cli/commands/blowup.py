@@ -9,23 +9,23 @@ import shutil
 import sys
 from dataclasses import replace
 
-from automata.errors import InputError
-from automata.limits import Limits
-from automata.processes.budget import memory_limit
-from automata.writing import require_writable
-from uhat.blowup.cells import Table
-from uhat.blowup.measures import MEASURES
-from uhat.blowup.members import members_of
-from uhat.blowup.plot import plot_table
-from uhat.blowup.report import table_csv, table_json, table_latex, table_text
-from uhat.blowup.resume import ResumeFile
-from uhat.blowup.sweep import sweep
-from uhat.blowup.workers import dask_workers, local_workers
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.processes.budget import memory_limit
+from automata.support.writing import require_writable
 from uhat.cli.arguments import integer, limits_of, options_of, positive
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, print_json, progress_bar
-from uhat.families.catalogue import FAMILIES
 from uhat.plotting import require_plottable
+from uhat.succinctness.blowup.cells import Table
+from uhat.succinctness.blowup.measures import MEASURES
+from uhat.succinctness.blowup.members import members_of
+from uhat.succinctness.blowup.plot import plot_table
+from uhat.succinctness.blowup.report import table_csv, table_json, table_latex, table_text
+from uhat.succinctness.blowup.resume import ResumeFile
+from uhat.succinctness.blowup.sweep import sweep
+from uhat.succinctness.blowup.workers import dask_workers, local_workers
+from uhat.succinctness.families.catalogue import FAMILIES
 
 EXAMPLE = "uhat blowup tower 1..6 --jobs 2 --plot tower.svg"
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from automata.certificates import check_certificate
-from automata.reading.numbers import format_number
-from automata.reading.source import Source
+from automata.checking.certificates import check_certificate
+from automata.support.numbers import format_number
+from automata.support.source import Source
 from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
 from uhat.cli.output import Exit, print_json
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from automata.algebra.classes import CLASSES
 from automata.alphabet import Alphabet
-from automata.reading.numbers import counted
-from uhat.classification import classify
+from automata.support.numbers import counted
+from uhat.classification import class_report
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.output import Exit, print_json
 
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     (language,) = load_specs(args, args.spec)
-    report = classify(language, limits_of(args))
+    report = class_report(language, limits_of(args))
     if args.json:
         print_json(report)
     else:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from automata.counting import count_words
-from automata.errors import InputError
-from automata.reading.numbers import format_number
+from automata.counting.methods import count_words
+from automata.support.errors import InputError
+from automata.support.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs, positive
 from uhat.cli.output import Exit, print_facts
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
             "count": format_number(count_words(language, args.length, limits)),
         }
     if args.series:
-        from automata.explicit.series import series
+        from automata.counting.series import series
         from uhat.translation import to_dfa
 
         facts |= series(to_dfa(language, limits), limits)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from automata.errors import InputError
+from automata.checking.result import Result
 from automata.language import Language
-from automata.result import Result
-from automata.writing import require_writable
+from automata.support.errors import InputError
+from automata.support.writing import require_writable
 from uhat.cli.arguments import SPEC_HELP, load_operands
 from uhat.cli.files import EvidenceFile
 from uhat.cli.output import deliver, print_note
@@ -39,8 +39,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _draw(language: Language, result: Result, args: argparse.Namespace) -> str | None:
-    from uhat.tilings.drawing import grid_svg, grid_text
-    from uhat.tilings.tiling import Tiling
+    from uhat.succinctness.tilings.drawing import grid_svg, grid_text
+    from uhat.succinctness.tilings.tiling import Tiling
 
     if result.witness is None or not isinstance(language, Tiling):
         if args.svg is not None:

@@ -6,8 +6,8 @@ import argparse
 import json
 from pathlib import Path
 
-from automata.errors import InputError, Place
-from automata.writing import write_file
+from automata.support.errors import InputError, Place
+from automata.support.writing import write_file
 from uhat.cli.output import Exit, print_json
 
 EXAMPLE = "uhat examples dyck2.uhat -o models"

@@ -7,12 +7,12 @@ import sys
 import textwrap
 from dataclasses import asdict
 
-from automata.errors import InputError
-from automata.extras import require_extra
+from automata.support.errors import InputError
+from automata.support.extras import require_extra
 from uhat.cli.arguments import integer, limits_of, positive
 from uhat.cli.output import Exit, print_json, print_note, progress_bar
-from uhat.sensitivity.experiments.settings import STUDIES, read_settings, show_setting
-from uhat.sensitivity.experiments.tables import summarize, summary_cell
+from uhat.experiments.settings import STUDIES, read_settings, show_setting
+from uhat.experiments.tables import summarize, summary_cell
 from uhat.sensitivity.report import aligned
 
 EXAMPLE = "uhat experiment grokking -o results --quick"
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     require_extra("torch", "torch", "numpy", "scipy", "matplotlib")
     import torch
 
-    from uhat.sensitivity.experiments.runner import Experiment
+    from uhat.experiments.runner import Experiment
 
     torch.set_num_threads(args.threads)
     # Weight decay drives unused weights to subnormal floats, on which a CPU is many times slower.

@@ -8,10 +8,10 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from automata.alphabet import Word
-from automata.errors import InputError
 from automata.language import Language
-from automata.processes.status import report_known
 from automata.reading.symbols import listed_symbols
+from automata.support.errors import InputError
+from automata.support.processes.status import report_known
 from uhat.cli import weights
 from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.output import Exit, print_json, print_note
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
         lines.insert(0, f"rounding to {args.quantize} bits changes {changed:,} of {len(words):,} verdicts")
     code = Exit.YES
     if specification:
-        from automata.decisions import decide
+        from automata.checking.driver import decide
 
         verdict = decide("equiv", [model, specification], limits)
         disagreement = on_witness(network, verdict)

@@ -10,9 +10,9 @@ from functools import partial
 from typing import TypeVar
 
 from automata.alphabet import Alphabet
-from automata.errors import InputError, LimitReached
-from automata.limits import Limits
-from automata.reading.numbers import format_number
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
+from automata.support.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs, positive
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, print_note

@@ -6,7 +6,7 @@ import argparse
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
-from automata.writing import require_writable, write_file
+from automata.support.writing import require_writable, write_file
 from uhat.cli import weights
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_specs
 from uhat.cli.files import OutputFile

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import time
 
-from automata.errors import InputError
 from automata.language import Language
-from automata.limits import Limits
-from automata.writing import require_writable
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.writing import require_writable
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if args.minimize:
         language, facts = _minimized(language, limits, args.started)
     if flat:
-        from ltl.printer import write_flat
+        from ltl.syntax.printer import write_flat
 
         content: str | bytes = (
             write_flat(to_ltl(language, limits), limits, args.flat_dialect).rstrip("\n") + "\n"
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _minimized(language: Language, limits: Limits, started: float) -> tuple[Language, dict[str, object]]:
     from ltl.measures import dag_size
-    from ltl.smallest import smallest_formula
+    from ltl.synthesis.smallest import smallest_formula
 
     formula = to_ltl(language, limits)
     seconds = 0.8 * (started + limits.timeout - time.monotonic()) if limits.timeout else _MINIMIZE_SECONDS

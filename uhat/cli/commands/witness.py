@@ -5,23 +5,23 @@ from __future__ import annotations
 import argparse
 import os
 
-from automata.errors import InputError, Place
-from automata.limits import MAX_ADDRESS_BITS, Limits
 from automata.reading.json_document import parse_json
-from automata.reading.source import Source
-from automata.writing import require_writable
+from automata.support.errors import InputError, Place
+from automata.support.limits import MAX_ADDRESS_BITS, Limits
+from automata.support.source import Source
+from automata.support.writing import require_writable
 from ltl.formula import FALSE
-from uhat.brasp.builder import reverse
-from uhat.brasp.program import Line, Program
-from uhat.brasp.to_dsl import program_to_dsl
 from uhat.cli.arguments import integer, limits_of
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as
-from uhat.families.catalogue import FAMILIES
-from uhat.families.room import require_room
 from uhat.formats import FORMATS, format_for, render
-from uhat.tilings.json_format import read_machine, read_tiling, write_tiling
-from uhat.tilings.tiling import Tiling
+from uhat.notations.brasp.builder import reverse_program
+from uhat.notations.brasp.program import Line, Program
+from uhat.notations.brasp.to_dsl import program_to_dsl
+from uhat.succinctness.families.catalogue import FAMILIES
+from uhat.succinctness.families.room import require_room
+from uhat.succinctness.tilings.json_format import read_machine, read_tiling, write_tiling
+from uhat.succinctness.tilings.tiling import Tiling
 
 EXAMPLE = "uhat witness tower 3 -o tower3.uhat"
 
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--rival and the witness would go to the same place", "give each its own file")
     program, tiling = _member(args, limits)
     if args.to != "tiling":
-        content = _written(reverse(program) if args.reversed else program, args.to, limits)
+        content = _written(reverse_program(program) if args.reversed else program, args.to, limits)
     elif tiling is None or args.reversed or args.rival:
         raise InputError(
             "this witness is not a tiling", "tower and files are, without --reversed and --rival"

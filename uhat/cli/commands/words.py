@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from automata.alphabet import Alphabet, Letter
-from automata.errors import InputError
-from automata.explicit.operations import complement
-from automata.explicit.words import first_words, sample_words
-from automata.limits import Limits
+from automata.counting.words import first_words, sample_words
+from automata.dfa.operations import complement
+from automata.support.errors import InputError
+from automata.support.limits import Limits
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_specs, positive
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.translation import to_dfa

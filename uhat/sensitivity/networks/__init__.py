@@ -1,6 +1,6 @@
 """Measured sensitivity, for any callable or `torch.nn.Module`. Needs the extra uhat[torch]."""
 
-from automata.extras import require_extra
+from automata.support.extras import require_extra
 
 require_extra("torch", "torch", "numpy", "scipy")
 

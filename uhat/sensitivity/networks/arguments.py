@@ -8,7 +8,7 @@ from numbers import Integral, Real
 import torch
 from torch import Tensor
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 
 
 def whole(name: str, value: object, least: int = 1) -> int:

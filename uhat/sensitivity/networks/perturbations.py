@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Generator, Tensor
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.sensitivity.networks.arguments import between, tensor, whole
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from automata.errors import InputError
-from automata.notes import note
+from automata.support.errors import InputError
+from automata.support.notes import note
 
 Network = Callable[[Any], Any]
 

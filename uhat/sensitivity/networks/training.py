@@ -6,7 +6,7 @@ from functools import partial
 
 from torch import Tensor
 
-from automata.errors import InputError
+from automata.support.errors import InputError
 from uhat.sensitivity.networks.arguments import seeded, tensor, whole
 from uhat.sensitivity.networks.estimator import Estimate, estimate
 from uhat.sensitivity.networks.perturbations import Perturbation, eligible_tokens, perturb

@@ -1,0 +1,1 @@
+"""A circuit as binary decision diagrams: images, variable orders, periods and powers."""

@@ -1,0 +1,1 @@
+"""From a question to its answer: the driver, the race of engines, results and certificates."""

@@ -1,0 +1,111 @@
+"""Certificates for a "yes", and their checker, which uses no search engine and no reduction.
+
+A certificate is a set of states that holds the start, that no step leaves, and in which no step
+accepts. Then no word is accepted.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from automata.checking.question import Kind, Question
+from automata.circuit.circuit import Circuit
+from automata.circuit.cnf import Solver
+from automata.circuit.gates import FALSE
+from automata.circuit.invariant import StateSet
+from automata.language import Language
+from automata.reading.json_document import Json, parse_json
+from automata.support.errors import InputError
+from automata.support.limits import MAX_DIGITS, Limits
+from automata.support.numbers import format_number
+from automata.support.source import Source
+
+
+def fault_in(invariant: StateSet, circuit: Circuit) -> str | None:
+    """Why the set is no proof that the circuit is empty. None if it is one."""
+    if invariant.latches != circuit.latches:
+        return "it is for another circuit"
+    solver = Solver()
+    if solver.solve(invariant.holds(solver, [FALSE] * circuit.latches) ^ 1):
+        return "the invariant leaves out the start"
+    values = solver.step(circuit)
+    solver.require(values[circuit.constraint])
+    solver.require(invariant.holds(solver, [values[circuit.latch(k)] for k in range(circuit.latches)]))
+    if solver.solve(values[circuit.accept]):
+        return "the invariant allows a witness"
+    if solver.solve(invariant.holds(solver, [values[literal] for literal in circuit.next]) ^ 1):
+        return "a step leaves the invariant"
+    return None
+
+
+class Check(NamedTuple):
+    """What a certificate claims, if it can be read, and why it fails, if it does."""
+
+    question: Question | None
+    fault: str | None
+
+
+def check_certificate(
+    source: Source, operands: Sequence[Language], assume: Language | None, limits: Limits
+) -> Check:
+    try:
+        document = parse_json(source)
+        document.member("format").choice(["certificate"])
+        document.require_version(1)
+        kind = next(k for k in get_args(Kind) if k == document.member("question").choice(get_args(Kind)))
+        bound = document.optional("max_length")
+        question = Question(
+            kind, tuple(operands), assume, bound.integer(1, 10**MAX_DIGITS) if bound else None
+        )
+        invariant = _read_invariant(document.member("invariant"))
+        checksum, stored = document.member("sha256").text(), document.member("circuit").text()
+    except InputError as fault:
+        return Check(None, f"it cannot be read: {fault.place}: {fault.problem}")
+    if len(operands) != (1 if kind == "empty" else 2):
+        return Check(question, f"it answers '{kind}', which takes another number of SPECs")
+    circuit = question.circuit(limits, count_length=True)
+    content = _content(question, circuit, invariant)
+    if content["circuit"] != stored:
+        return Check(question, "it is for another circuit: check the SPECs, their order and the options")
+    # The checksum only notices edits. What makes the answer certain is `fault_in`.
+    return Check(
+        question, fault_in(invariant, circuit) or (None if checksum == _digest(content) else "it was edited")
+    )
+
+
+def write_certificate(question: Question, circuit: Circuit, invariant: StateSet) -> str:
+    content = _content(question, circuit, invariant)
+    return json.dumps({**content, "sha256": _digest(content)}) + "\n"
+
+
+def _content(question: Question, circuit: Circuit, invariant: StateSet) -> dict[str, object]:
+    bound = {} if question.max_length is None else {"max_length": format_number(question.max_length)}
+    # The whole circuit is kept, and not a digest, so that the invariant has a meaning of its own.
+    header = (circuit.alphabet.bits, circuit.guesses, circuit.latches, circuit.constraint, circuit.accept)
+    numbers = (*header, *circuit.next, *(literal for gate in circuit.gates for literal in gate))
+    return {
+        "format": "certificate",
+        "version": 1,
+        "question": question.kind,
+        **bound,
+        "circuit": " ".join(map(str, numbers)),
+        "invariant": invariant._asdict(),
+    }
+
+
+def _digest(content: dict[str, object]) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _read_invariant(document: Json) -> StateSet:
+    latches = document.member("latches").integer(0, 2**31)
+    gates: list[tuple[int, int]] = []
+    for gate in document.member("gates").elements():
+        operands = [operand.integer(0, 2 * (latches + len(gates)) + 1) for operand in gate.elements()]
+        if len(operands) != 2:
+            raise gate.error("a gate has two operands")
+        gates.append((operands[0], operands[1]))
+    return StateSet(latches, tuple(gates), document.member("root").integer(0, 2 * (latches + len(gates)) + 1))

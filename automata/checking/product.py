@@ -1,0 +1,67 @@
+"""Questions about DFAs and patterns alone, answered on their tables, which a circuit would only obscure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from automata.alphabet import Alphabet
+from automata.checking.question import Question
+from automata.dfa.dfa import Dfa
+from automata.dfa.graphs import shortest_path
+from automata.language import Language
+from automata.support.errors import LimitReached
+from automata.support.limits import Effort, Exhausted, Limits
+
+_LEAST_WORK = 20_000
+_GROWTH = 20  # How far the work may outgrow the operands.
+_LARGEST_TABLE = 5_000_000  # Of a pattern, in states times letters.
+
+
+class Witness(NamedTuple):
+    codes: list[int]
+    side: Literal["left", "right"]
+
+
+def first_witness(question: Question, limits: Limits) -> Witness | None:
+    """Raises `Exhausted` for other operands, and where the automata or their product are too large."""
+    languages = [*question.operands, *([] if question.assume is None else [question.assume])]
+    if any(language.kind not in ("dfa", "regex") for language in languages):
+        raise Exhausted
+    try:
+        return _search(
+            question, [_minimal(language, question.alphabet, limits) for language in languages], limits
+        )
+    except LimitReached:
+        raise Exhausted from None
+
+
+def _minimal(language: Language, alphabet: Alphabet, limits: Limits) -> Dfa:
+    """Equal operands then have a product no larger than either."""
+    from automata.dfa.minimization import minimize
+    from automata.regexes.language import Regex
+
+    if isinstance(language, Regex):
+        work = _LEAST_WORK + _GROWTH * sum(1 + len(node.parts) for node in language.pattern)
+        most = min(work // _GROWTH, _LARGEST_TABLE // alphabet.size)
+        language = language.to_dfa(limits.capped(most), effort=Effort(work))
+    assert isinstance(language, Dfa)
+    return minimize(language if language.alphabet == alphabet else language.over(alphabet))
+
+
+def _search(question: Question, dfas: list[Dfa], limits: Limits) -> Witness | None:
+    def successors(states: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+        return zip(*(dfa.transitions[state] for dfa, state in zip(dfas, states, strict=True)), strict=True)
+
+    def is_witness(states: tuple[int, ...]) -> bool:
+        if question.assume is not None and states[-1] not in dfas[-1].accepting:
+            return False
+        left = states[0] in dfas[0].accepting
+        right = question.kind != "empty" and states[1] in dfas[1].accepting
+        return left != right and (left or question.kind == "equiv")
+
+    most = _LEAST_WORK // question.alphabet.size + _GROWTH * sum(dfa.states for dfa in dfas)
+    codes = shortest_path((0,) * len(dfas), successors, is_witness, limits.capped(most))
+    if codes is None or len(codes) > (question.max_length or len(codes)):
+        return None
+    return Witness(codes, "left" if dfas[0].evaluate(list(map(question.alphabet.letter, codes))) else "right")

@@ -1,0 +1,69 @@
+"""Emptiness, equivalence and inclusion, each as: does this circuit accept a word?"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from automata.alphabet import Alphabet, Word
+from automata.circuit.builder import CircuitBuilder
+from automata.circuit.circuit import Circuit
+from automata.circuit.gates import FALSE, TRUE
+from automata.language import Language
+from automata.support.limits import Limits
+
+Kind = Literal["empty", "equiv", "subset"]
+
+
+@dataclass(frozen=True)
+class Question:
+    """The operands and the assumption share one alphabet. A witness is a word that answers "no"."""
+
+    kind: Kind
+    operands: tuple[Language, ...]
+    assume: Language | None = None
+    max_length: int | None = None
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.operands[0].alphabet
+
+    def replay(self, word: Word) -> Literal["left", "right"] | None:
+        """Which operand accepts a witness, by their own definitions. None if `word` is no witness."""
+        if self.assume is not None and not self.assume.evaluate(word):
+            return None
+        left = self.operands[0].evaluate(word)
+        if not left and self.kind != "equiv":
+            return None
+        right = self.kind != "empty" and self.operands[1].evaluate(word)
+        return None if left == right else "left" if left else "right"
+
+    def circuit(
+        self,
+        limits: Limits,
+        *,
+        patience: float = math.inf,
+        mirrored: bool = False,
+        count_length: bool = False,
+    ) -> Circuit:
+        """Accepts the witnesses. `max_length` is left to the search, unless told to `count_length`."""
+        builder = CircuitBuilder(self.alphabet, limits, mirrored=mirrored, patience=patience)
+        left, right = [*(operand.encode(builder) for operand in self.operands), FALSE][:2]
+        allowed = TRUE if self.assume is None else self.assume.encode(builder)
+        if count_length and self.max_length is not None:
+            builder.constraints.append(_fewer_steps_than(builder, self.max_length))
+        properties = [builder.both(left, right ^ 1)]
+        if self.kind == "equiv":
+            properties.append(builder.both(right, left ^ 1))
+        return builder.finish([builder.both(prop, allowed) for prop in properties])
+
+
+def _fewer_steps_than(builder: CircuitBuilder, bound: int) -> int:
+    carry, below = TRUE, FALSE
+    for bit in range(bound.bit_length()):
+        digit = builder.latch()
+        builder.drive(digit, builder.differ(digit, carry))
+        carry = builder.both(carry, digit)
+        below = builder.either(digit ^ 1, below) if bound >> bit & 1 else builder.both(digit ^ 1, below)
+    return below

@@ -1,0 +1,1 @@
+"""The and-inverter circuit that every question becomes: building, reducing, solving and stepping it."""

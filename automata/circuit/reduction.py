@@ -1,0 +1,97 @@
+"""Smaller circuits for the same words, run for run, and the way back for their invariants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from automata.circuit.builder import CircuitBuilder
+from automata.circuit.circuit import Circuit
+from automata.circuit.gates import FALSE, Gates
+from automata.circuit.invariant import StateSet
+from automata.support.limits import Limits
+
+_ROUNDS = 3
+
+
+class _Step(NamedTuple):
+    latches: int
+    kept: list[int]  # The old index of each new latch.
+    twins: Mapping[int, int | None]  # Latches that always equal another one, or with None stay 0.
+    doomed: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Reduction:
+    circuit: Circuit
+    steps: tuple[_Step, ...] = ()
+
+    def lift(self, invariant: StateSet) -> StateSet:
+        """An inductive invariant of the reduced circuit, as one of the original."""
+        for step in reversed(self.steps):
+            invariant = _lifted(invariant, step)
+        return invariant
+
+    def rewritten(
+        self, twins: Mapping[int, int | None], doomed: Sequence[int] = (), late: Sequence[int] = ()
+    ) -> Reduction:
+        """Merge `twins`, and forbid setting a `doomed` latch. A `late` one may be set by the last step."""
+        old = self.circuit
+        builder = CircuitBuilder(old.alphabet, Limits(), mirrored=old.mirrored)
+        guesses = [builder.guess() for _ in range(old.guesses)]
+        gone = {*twins, *doomed}.difference(late)
+        own = {k: builder.latch() for k in range(old.latches) if k not in gone}
+        state = [own.get(twins.get(k, k), FALSE) for k in range(old.latches)]  # type: ignore[arg-type]
+        values = old.evaluate([*builder.bits, *guesses, *state], 1, builder.both)
+        for k, latch in own.items():
+            builder.drive(latch, values[old.next[k]])
+        builder.constraints = [values[old.constraint]]
+        for k in doomed:
+            excuse = values[old.accept] if k in late else FALSE
+            builder.constraints += (state[k] ^ 1, builder.either(values[old.next[k]] ^ 1, excuse))
+        circuit, kept = builder.finish_with_latches([values[old.accept]])
+        index = {latch: k for k, latch in own.items()}
+        return Reduction(circuit, (*self.steps, _Step(old.latches, [index[x] for x in kept], twins, doomed)))
+
+    @property
+    def doomed(self) -> list[int]:
+        """The latches of the original circuit that became constraints."""
+        latches: list[int] = []
+        for step in reversed(self.steps):
+            latches = [*step.doomed, *(step.kept[k] for k in latches)]
+        return latches
+
+
+def cone_of_influence(circuit: Circuit, accept: int) -> Reduction:
+    """The part of the circuit that one of its properties depends on."""
+    return (
+        Reduction(circuit)
+        if accept == circuit.accept
+        else Reduction(replace(circuit, accept=accept)).rewritten({})
+    )
+
+
+def reduce(reduction: Reduction, *, thorough: bool = False) -> Reduction:
+    """Turn sticky error latches into constraints, and merge equal and constant latches."""
+    from automata.circuit.redundancy import doomed_latches, equal_latches
+
+    for _ in range(_ROUNDS):
+        before = len(reduction.steps)
+        doomed, late = doomed_latches(reduction.circuit)
+        if doomed:
+            reduction = reduction.rewritten({}, doomed, late)
+        if twins := equal_latches(reduction.circuit, thorough=thorough):
+            reduction = reduction.rewritten(twins)
+        if len(reduction.steps) == before:
+            break
+    return reduction
+
+
+def _lifted(invariant: StateSet, step: _Step) -> StateSet:
+    def define(graph: Gates, state: list[int]) -> int:
+        facts = [graph.differ(state[k], FALSE if j is None else state[j]) ^ 1 for k, j in step.twins.items()]
+        inside = graph.all_of([*facts, invariant.holds(graph, [state[k] for k in step.kept])])
+        return graph.any_of([inside, *(state[k] for k in step.doomed)])
+
+    return StateSet.build(step.latches, define)

@@ -1,0 +1,1 @@
+"""Counting, listing and sampling the accepted words."""

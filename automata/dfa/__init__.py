@@ -1,0 +1,1 @@
+"""Deterministic automata with listed states, and the ways between them and circuits."""

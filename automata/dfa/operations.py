@@ -1,0 +1,47 @@
+"""Boolean operations on DFAs, and which of their states matter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from automata.dfa.dfa import Dfa, explore
+from automata.dfa.graphs import reachable, reversed_graph
+from automata.support.limits import Limits
+
+
+def complement(dfa: Dfa) -> Dfa:
+    """The same states with the other verdict. `minimize` makes the result canonical."""
+    return Dfa(dfa.alphabet, dfa.transitions, frozenset(range(dfa.states)) - dfa.accepting)
+
+
+def product(left: Dfa, right: Dfa, verdict: Callable[[bool, bool], bool], limits: Limits) -> Dfa:
+    """Two DFAs over one alphabet, run side by side."""
+    pairs, rows = explore(
+        (0, 0), lambda pair: zip(left.transitions[pair[0]], right.transitions[pair[1]], strict=True), limits
+    )
+    accepting = (k for k, (p, q) in enumerate(pairs) if verdict(p in left.accepting, q in right.accepting))
+    return Dfa(left.alphabet, rows, frozenset(accepting))
+
+
+def mirror_dfa(dfa: Dfa, limits: Limits) -> Dfa:
+    """A DFA for the words read from their end. It is minimal if every state of `dfa` can be reached."""
+    columns = list(zip(*dfa.transitions, strict=True))
+    sets, rows = explore(
+        bytes(map(dfa.accepting.__contains__, range(dfa.states))),
+        lambda members: [bytes(map(members.__getitem__, column)) for column in columns],
+        limits,
+    )
+    return Dfa(dfa.alphabet, rows, frozenset(k for k, members in enumerate(sets) if members[0]))
+
+
+def live_states(dfa: Dfa) -> set[int]:
+    """The states from which an accepting one can be reached, in no steps or more."""
+    return reachable(reversed_graph(dfa.transitions), dfa.accepting)
+
+
+def edges(dfa: Dfa, state: int) -> dict[int, list[str]]:
+    """The symbols that lead from `state` to each of its successors."""
+    symbols: dict[int, list[str]] = {}
+    for symbol, target in zip(dfa.alphabet.symbols, dfa.transitions[state], strict=True):
+        symbols.setdefault(target, []).append(symbol)
+    return symbols

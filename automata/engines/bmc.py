@@ -1,0 +1,47 @@
+"""SAT on ever longer unrollings. It wins on short witnesses in wide circuits, and proves little."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+
+from automata.circuit.circuit import Circuit
+from automata.circuit.cnf import Solver
+from automata.circuit.gates import FALSE
+from automata.search import Found, Proved, Request, Search
+
+
+def search(circuit: Circuit, request: Request) -> Search:
+    solver = Solver()
+    state = [FALSE] * circuit.latches
+    letters: list[list[int]] = []
+    while True:
+        yield len(letters)
+        values = solver.step(circuit, state)
+        letters.append([values[2 + 2 * bit] for bit in range(circuit.alphabet.bits)])
+        solver.require(values[circuit.constraint])
+        accept = values[circuit.accept]
+        if accept != FALSE:
+            solver.prefer(bit ^ 1 for letter in letters for bit in letter)
+            if (yield from solver.solve_in_turns(len(letters) - 1, accept)):
+                break
+        solver.require(accept ^ 1)
+        state = [values[literal] for literal in circuit.next]
+        if len(letters) >> circuit.latches and not request.certify:
+            return Proved()  # A shortest word visits no state twice.
+    if circuit.mirrored:
+        letters.reverse()
+    if request.first:
+        solver.require(accept)
+        yield from _lower(solver, [bit for letter in letters for bit in letter], len(letters) - 1)
+    word = [sum(solver.value(bit) << k for k, bit in enumerate(reversed(letter))) for letter in letters]
+    return Found.of_word(word, request)
+
+
+def _lower(solver: Solver, bits: list[int], progress: int) -> Generator[int, None, None]:
+    """Make the solver's model the least in the order of `bits`."""
+    for bit in bits:
+        # A failed attempt leaves the last model in place, and that one has the bit set.
+        if solver.value(bit) and not (yield from solver.solve_in_turns(progress, bit ^ 1)):
+            solver.require(bit)
+        else:
+            solver.require(bit ^ 1)

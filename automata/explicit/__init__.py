@@ -1,1 +1,0 @@
-"""Automata whose states are listed one by one."""

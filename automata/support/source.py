@@ -1,0 +1,109 @@
+"""Text as people save it, decoded and cleaned in one place for every reader."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import sys
+import unicodedata
+from dataclasses import dataclass
+
+from automata.support.errors import InputError, Place
+from automata.support.limits import MAX_FILE_BYTES
+from automata.support.processes.status import report_typing
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+# What word processors and PDF viewers put in place of ASCII. Readers apply it outside quoted symbols.
+LOOKALIKES = {
+    **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\u200b\u2060\ufeff", " "),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”„", '"'),
+    **dict.fromkeys("−–", "-"),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A named text in Unicode NFC whose lines end in a bare line feed."""
+
+    name: str
+    text: str
+
+    @classmethod
+    def of_text(cls, text: str, name: str = "<text>") -> Source:
+        if len(text) > MAX_FILE_BYTES:
+            raise _too_large(name)
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        source = cls(name, unicodedata.normalize("NFC", text))
+        if not source.text.isascii() and (stray := re.search("[\ud800-\udfff]", source.text)):
+            raise source.error(stray.start(), "this is not valid Unicode", "write the text in UTF-8")
+        return source
+
+    @classmethod
+    def of_bytes(cls, data: bytes, name: str) -> Source:
+        encoding = _encoding(data)
+        try:
+            return cls.of_text(data.decode(encoding), name)
+        except UnicodeDecodeError as fault:
+            before = data[: fault.start].decode(encoding, "replace")
+            place = Place(name, before.count("\n") + 1, len(before) - before.rfind("\n"))
+            raise InputError(
+                f"this is not {encoding.upper()} text", "save the file as UTF-8", place
+            ) from None
+
+    @classmethod
+    def of_file(cls, path: str) -> Source:
+        """The text of a file, or of standard input for `-`."""
+        name = "<stdin>" if path == "-" else path
+        return cls.of_bytes(read_bytes(path), name)
+
+    def place(self, offset: int) -> Place:
+        start = self.text.rfind("\n", 0, offset) + 1
+        end = self.text.find("\n", offset)
+        line = self.text[start : end if end >= 0 else len(self.text)]
+        return Place(self.name, self.text.count("\n", 0, start) + 1, offset - start + 1, line)
+
+    def error(self, offset: int, problem: str, hint: str | None = None) -> InputError:
+        return InputError(problem, hint, self.place(offset))
+
+
+def read_bytes(path: str) -> bytes:
+    """The content of a file, or of standard input for `-`, within the limit on file size."""
+    try:
+        if path == "-":
+            report_typing(sys.stdin.isatty())
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            report_typing(False)
+        else:
+            with open(path, "rb") as file:
+                if file.seekable() and file.seek(0, 2) > MAX_FILE_BYTES:
+                    raise _too_large(path)
+                if file.seekable():
+                    file.seek(0)
+                data = file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as fault:
+        cause = getattr(fault, "strerror", None) or str(fault)
+        raise InputError(f"cannot read the file: {cause.lower()}", "check the path", Place(path)) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise _too_large(path)
+    return data
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"the input is larger than the limit of {MAX_FILE_BYTES >> 20} MB", None, Place(name))
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # UTF-16 without a mark shows itself by the zero half of its first ASCII character.
+    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"

@@ -1,1 +1,0 @@
-"""Automata as circuits, their reductions and their BDDs."""

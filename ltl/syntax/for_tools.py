@@ -1,0 +1,81 @@
+"""A formula as Spot and BLACK need it: over propositions, and read at the first position."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from automata.alphabet import Alphabet
+from automata.support.errors import InputError
+from automata.support.limits import MAX_SPELLED_PROPOSITIONS, Limits
+from automata.support.notes import note
+from ltl.formula import FALSE, PAST, Formula, Op, all_of, atom, both, either, negate, node, postorder
+from ltl.language import Ltl
+from ltl.rewriting import mirror, rebuild, rewrite, substitute
+from ltl.simplify import simplify
+from ltl.syntax.black import BLACK
+from ltl.syntax.spelling import Spelling
+from ltl.syntax.spot import SPOT
+
+
+def for_dialect(ltl: Ltl, dialect: Literal["spot", "black"], limits: Limits) -> tuple[Formula, Spelling]:
+    """A formula in the tool's operators whose models are the words of `ltl`, and how to spell it."""
+    if dialect == "spot" and _has_past(ltl.formula):
+        ltl = simplify(ltl)
+        ltl = _without_past(ltl, limits) if _has_past(ltl.formula) else ltl
+    formula = ltl.formula
+    if ltl.at == "last":
+        formula = node(Op.EVENTUALLY, both(node(Op.WEAK_NEXT, FALSE), formula))
+    if not ltl.alphabet.propositional:
+        formula = both(node(Op.ALWAYS, _exactly_one(ltl.alphabet.symbols)[0]), formula)
+    if dialect == "spot":
+        return formula, SPOT
+    return rewrite([formula], _without_xor)[formula], BLACK
+
+
+def _has_past(formula: Formula) -> bool:
+    return any(f.op in PAST for f in postorder(formula))
+
+
+def _without_xor(f: Formula, *args: Formula) -> Formula:
+    return negate(node(Op.IFF, *args)) if f.op is Op.XOR else rebuild(f, *args)
+
+
+def _exactly_one(symbols: Sequence[str]) -> tuple[Formula, Formula]:
+    """That exactly one of the symbols holds, and that none does. Halving keeps the text near linear."""
+    if len(symbols) == 1:
+        return atom(symbols[0]), negate(atom(symbols[0]))
+    half = len(symbols) // 2
+    (one_left, none_left), (one_right, none_right) = (
+        _exactly_one(symbols[:half]),
+        _exactly_one(symbols[half:]),
+    )
+    return either(both(one_left, none_right), both(none_left, one_right)), both(none_left, none_right)
+
+
+def _without_past(ltl: Ltl, limits: Limits) -> Ltl:
+    """A future formula: the mirror image of a past formula for the DFA of the reversed words."""
+    from automata.dfa.determinization import language_to_dfa
+    from ltl.synthesis.from_dfa import dfa_to_ltl
+
+    own = ltl.alphabet
+    backwards = Ltl(mirror(ltl.formula), own, "first" if ltl.at == "last" else "last")
+    meanings = {}
+    if own.propositional:
+        used = Alphabet({f.name for f in postorder(ltl.formula) if f.op is Op.ATOM}, propositional=True)
+        if len(used.symbols) > MAX_SPELLED_PROPOSITIONS:
+            raise InputError(
+                f"Spot has no past operators, and removing them from a formula with {len(used.symbols)} "
+                f"propositions is past the limit of {MAX_SPELLED_PROPOSITIONS}",
+                "BLACK has past operators: use --flat-dialect black",
+            )
+        backwards = replace(backwards, alphabet=used).over(used.spelled_out())
+        for code, symbol in enumerate(backwards.alphabet.symbols):
+            present = used.letter(code)
+            meanings[atom(symbol)] = all_of(
+                atom(p) if p in present else negate(atom(p)) for p in used.symbols
+            )
+    note("Spot has no past operators, so the formula is rebuilt without them, through its automaton")
+    future = mirror(dfa_to_ltl(language_to_dfa(backwards, limits), limits, past_only=True).formula)
+    return simplify(Ltl(substitute([future], meanings)[future], own, "first"))

@@ -1,0 +1,107 @@
+"""From tables to the minimal DFA."""
+
+from __future__ import annotations
+
+from functools import reduce
+from itertools import compress
+from operator import or_
+from struct import Struct
+
+from automata.alphabet import Alphabet
+from automata.dfa.dfa import Dfa, explore
+from automata.dfa.minimization import minimize
+from automata.support.limits import Effort, Limits
+from uhat.compiler.dense.argmax import apply_head, directions
+from uhat.compiler.dense.graphs import (
+    END,
+    START,
+    LabelGraph,
+    Numbering,
+    all_words,
+    bit_places,
+    depth_first,
+    edge_count,
+    ending_in,
+    shrink,
+)
+from uhat.compiler.dense.tabulation import Tables
+
+_Automaton = tuple[tuple[tuple[int, ...], ...], frozenset[int]]  # Transitions and accepting states.
+_MAX_BITS = 1 << 16  # States times letters. Past this, sets of states are too sparse for bit vectors.
+_CHUNK = 32
+
+
+def tables_to_dfa(tables: Tables, alphabet: Alphabet, limits: Limits, effort: Effort) -> Dfa:
+    kinds: Numbering[tuple[int, int]] = Numbering()
+    columns = [kinds[labels] for labels in tables.letters]
+    # Words whose last label can no longer lead to acceptance are dropped as early as that shows.
+    hopeful = [{1}]
+    for head in reversed(tables.heads):
+        rows = enumerate(head.rows)
+        hopeful.append({label for label, row in rows if not hopeful[-1].isdisjoint(row.outcomes.values())})
+    graph = ending_in(all_words(list(kinds)), hopeful.pop(), effort)
+    for head in tables.heads:
+        graph = ending_in(apply_head(graph, head, limits, effort), hopeful.pop(), effort)
+        graph = shrink(graph, effort, forwards=directions(head.mask)[-1])
+    determinize = _with_bit_vectors if len(graph) * len(kinds) <= _MAX_BITS else _with_tuples
+    transitions, accepting = determinize(graph, len(kinds), limits, effort)
+    effort.spend(len(transitions) * (4 + 2 * len(columns)))
+    return minimize(Dfa(alphabet, tuple(tuple([row[k] for k in columns]) for row in transitions), accepting))
+
+
+def _with_tuples(graph: LabelGraph, letters: int, limits: Limits, effort: Effort) -> _Automaton:
+    """The subset construction, on sorted tuples of states."""
+    effort.spend(len(graph) * letters // 2 + edge_count(graph) // 4)
+    moves: list[list[list[int]]] = [[[] for _ in graph] for _ in range(letters)]
+    for state, edges in enumerate(graph):
+        for letter, _, target in edges:
+            moves[letter][state].append(target)
+
+    def successors(states: tuple[int, ...]) -> list[tuple[int, ...]]:
+        targets = [tuple(sorted(set().union(*map(move.__getitem__, states)))) for move in moves]
+        effort.spend(letters * (2 + len(states) // 8) + sum(map(len, targets)) // 8)
+        return targets
+
+    start: tuple[int, ...] = (START,)
+    subsets, rows = explore(start, successors, limits)
+    return rows, frozenset(number for number, states in enumerate(subsets) if END in states)
+
+
+class _Successors(dict[int, int]):
+    """The union of the successors of each subset of a few states, computed on first use."""
+
+    def __init__(self, by_state: list[int], cost: int, effort: Effort) -> None:
+        self._by_state, self._cost, self._effort = by_state, cost, effort
+
+    def __missing__(self, states: int) -> int:
+        self._effort.spend(self._cost)
+        union = self[states] = reduce(or_, map(self._by_state.__getitem__, bit_places(states)))
+        return union
+
+
+def _with_bit_vectors(graph: LabelGraph, letters: int, limits: Limits, effort: Effort) -> _Automaton:
+    """The subset construction, on bit vectors. The same chunks recur, so each is followed only once."""
+    # States that are close in this order tend to occur together, which leaves most chunks zero.
+    order, place = depth_first(graph, effort)
+    size = (len(order) // _CHUNK + 1) * _CHUNK // 8
+    weight = size * letters  # The bytes of the successors under all letters.
+    effort.spend((len(graph) + edge_count(graph)) * (1 + weight // 300))
+    by_state = [reduce(or_, [1 << 8 * size * a + place[t] for a, _, t in graph[state]], 0) for state in order]
+    chunks = [
+        _Successors(by_state[k : k + _CHUNK], 3 + weight // 100, effort) for k in range(0, 8 * size, _CHUNK)
+    ]
+    unpack = Struct(f"<{len(chunks)}I").unpack
+
+    def successors(states: bytes) -> list[bytes]:
+        words = unpack(states)
+        used = list(filter(None, words))
+        effort.spend(2 + letters + weight // 200 + len(used) * (200 + weight) // 2000)
+        union = reduce(or_, map(dict.__getitem__, compress(chunks, words), used), 0)
+        joined = union.to_bytes(weight, "little")
+        return [joined[k : k + size] for k in range(0, weight, size)]
+
+    subsets, rows = explore((1 << place[START]).to_bytes(size, "little"), successors, limits)
+    if not graph[START]:
+        return rows, frozenset()
+    byte, bit = divmod(place[END], 8)
+    return rows, frozenset(number for number, states in enumerate(subsets) if states[byte] >> bit & 1)

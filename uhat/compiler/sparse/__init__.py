@@ -1,0 +1,1 @@
+"""Compiling sparse models, such as people write, to a formula, one value at a time."""

@@ -1,0 +1,1 @@
+"""The notations that this package adds, and the registry of all notations."""

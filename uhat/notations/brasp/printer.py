@@ -1,0 +1,61 @@
+"""B-RASP text."""
+
+from __future__ import annotations
+
+from automata.reading.symbols import alphabet_line, quote_if_needed
+from automata.support.limits import Limits
+from ltl.formula import TRUE, Formula, Op
+from uhat.model.model import Mask
+from uhat.notations.brasp.expressions import Reference
+from uhat.notations.brasp.program import Line, Program
+
+_MASKS = {Mask.BEFORE: "j<i", Mask.AFTER: "i<j", Mask.UP_TO: "j<=i", Mask.FROM: "i<=j", Mask.ALL: "1"}
+
+
+def write_brasp(program: Program, limits: Limits) -> str:
+    limits.check_size(program.size, "the program")
+    text = [*comment_lines(program.comment), alphabet_line(program.alphabet)]
+    for line in program.lines:
+        if line.comment:
+            text += ["", *comment_lines(line.comment)]
+        text.append(_line_text(line))
+    return "\n".join(text) + "\n"
+
+
+def comment_lines(comment: str) -> list[str]:
+    return [f"# {part}" for part in comment.splitlines()]
+
+
+def _line_text(line: Line) -> str:
+    if line.search is None:
+        return f"{line.name}(i) := {_text(line.value)}"
+    score, value, default = map(_text, line.expressions)
+    return f"{line.name}(i) := {line.search.tie} [{_MASKS[line.search.mask]}, {score}] {value} : {default}"
+
+
+def _text(root: Formula) -> str:
+    """Different binary operators are always kept apart by brackets, so no reader needs precedence."""
+    pieces: list[str] = []
+    stack: list[Formula | str] = [root]
+
+    def push(operand: Formula, parent: Op) -> None:
+        chained = operand.op is parent  # All three are associative.
+        stack.extend([")", operand, "("] if len(operand.args) == 2 and not chained else [operand])
+
+    while stack:
+        item = stack.pop()
+        if isinstance(item, str):
+            pieces.append(item)
+        elif item.op is Op.ATOM:
+            name, is_letter, position = Reference.of(item)
+            pieces.append(f"Q_{quote_if_needed(name)}({position})" if is_letter else f"{name}({position})")
+        elif item.op is Op.NOT:
+            pieces.append("!")
+            push(item.args[0], item.op)
+        elif item.args:
+            push(item.args[1], item.op)
+            stack.append(f" {item.op.value} ")
+            push(item.args[0], item.op)
+        else:
+            pieces.append("1" if item is TRUE else "0")
+    return "".join(pieces)

@@ -1,0 +1,59 @@
+"""Where jobs run: in local processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import multiprocessing
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from automata.support.errors import InputError, LimitReached
+from automata.support.extras import require_extra
+from automata.support.processes.child import die_with_parent
+
+_CONNECT_SECONDS = 10
+
+
+class Workers(NamedTuple):
+    executor: Executor
+    slots: int  # How many jobs run at once.
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Workers]:
+    # Processes and not threads: a worker without threads can fork each job, which saves its start-up.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    executor = ProcessPoolExecutor(count, context, initializer=die_with_parent)
+    try:
+        yield Workers(executor, count)
+        executor.shutdown()
+    except BrokenProcessPool:
+        raise LimitReached("a worker was killed, perhaps short of memory; run again to resume") from None
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def dask_workers(address: str) -> Iterator[Workers]:
+    """Dask cannot stop native code, so each job still keeps its own process and budget."""
+    require_extra("dask", "distributed")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as fault:
+        hint = "give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786"
+        raise InputError(f"no Dask scheduler answers at {address!r}: {fault}", hint) from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            raise InputError("the Dask cluster has no worker", f"start one with: dask worker {address}")
+        try:
+            yield Workers(client.get_executor(pure=False), threads)
+        except (KilledWorker, OSError, ImportError) as fault:
+            if isinstance(fault, BrokenPipeError):
+                raise
+            raise LimitReached(f"the cluster failed: {fault}; run again to resume") from None

@@ -1,0 +1,68 @@
+"""The families by name. To add one, write its program and the length of its shortest word."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from automata.alphabet import Alphabet
+from automata.support.errors import InputError
+from automata.support.limits import MAX_ADDRESS_BITS, amount
+from uhat.notations.brasp.program import Program
+from uhat.succinctness.families.cells import MARKS
+from uhat.succinctness.families.counters import chain, counter
+from uhat.succinctness.tilings.reduction import tiling_to_brasp
+from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
+
+
+class Length(NamedTuple):
+    """`factor * 2^exponent`, which may be far too large to multiply out."""
+
+    factor: int
+    exponent: int = 0
+
+    def bits_of(self, less: int) -> int:
+        """The bit length of this number minus 0, 1 or 2; a negative difference counts as 0."""
+        shift = min(self.exponent, 2)
+        return max(0, (self.factor << shift) - less).bit_length() + self.exponent - shift
+
+
+@dataclass(frozen=True)
+class Family:
+    program: Callable[[int], Program]
+    shortest: Callable[[int], Length]
+    tiling: Callable[[int], Tiling] | None = None
+
+    def require_writable(self, name: str, n: int) -> None:
+        if n < 0:
+            raise InputError(f"{name} has no member {amount(n)}", "n counts the bits of an address, from 0")
+        if n > MAX_ADDRESS_BITS:
+            # Each further bit adds the same lines.
+            small, larger = self.program(3).size, self.program(4).size
+            size = small + (larger - small) * (n - 3)
+            raise InputError(
+                f"{name} {amount(n)} is too large to write: its program would have size {amount(size)}",
+                f"the limit is n = {MAX_ADDRESS_BITS:,}",
+            )
+
+
+def tower(n: int) -> Tiling:
+    """Each row adds one to the binary number below it, until the number overflows."""
+    tiles = {
+        "a": Tile(left="carry", down="0", right="done", up="1"),
+        "b": Tile(left="carry", down="1", right="carry", up="0"),
+        "c": Tile(left="done", down="0", right="done", up="0"),
+        "d": Tile(left="done", down="1", right="done", up="1"),
+    }
+    border = Border(left=("carry",), right=("carry", "done"), bottom=("0",), top=("0",))
+    return Tiling(Alphabet([*MARKS, *tiles]), n, tiles, border, "b")
+
+
+FAMILIES = {
+    "counter": Family(counter, lambda n: Length(n + 1, n)),
+    "chain": Family(chain, lambda n: Length(n + 2, n)),
+    "tower": Family(
+        lambda n: tiling_to_brasp(tower(n), f"tower {n}"), lambda n: Length(n + 2, 2**n + n), tower
+    ),
+}
