@@ -9,6 +9,7 @@ from itertools import compress, islice, product
 
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ALPHABET, MAX_SPELLED_PROPOSITIONS
+from automata.support.quoting import QUOTED, quote, quote_if_needed, unquote
 
 # A symbol, or over propositions the sorted tuple of those that hold.
 Letter = str | tuple[str, ...]
@@ -100,7 +101,6 @@ class Alphabet:
 
     def show(self, word: Word) -> str:
         """Text that `word` reads back as the same letters."""
-        from automata.reading.symbols import quote
 
         if self.propositional:
             return " ".join(map(_set_text, word))
@@ -112,7 +112,6 @@ class Alphabet:
         return " ".join(quote(s) if _needs_quotes(s) else s for s in map(str, word))
 
     def _split(self, typed: str) -> Sequence[str]:
-        from automata.reading.symbols import QUOTED, unquote
 
         text = unicodedata.normalize("NFC", typed)
         if self.propositional:
@@ -139,7 +138,6 @@ class Alphabet:
         return symbol
 
     def _set(self, item: str | Iterable[str], position: int) -> Letter:
-        from automata.reading.symbols import QUOTED, unquote
 
         if isinstance(item, str):
             inner = item[1:-1] if item[:1] + item[-1:] == "{}" else item
@@ -165,6 +163,5 @@ def _needs_quotes(symbol: str) -> bool:
 
 
 def _set_text(names: Iterable[str]) -> str:
-    from automata.reading.symbols import quote_if_needed
 
     return "{" + ",".join(map(quote_if_needed, names)) + "}"

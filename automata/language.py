@@ -3,40 +3,20 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import TYPE_CHECKING, ClassVar, Self
+from collections.abc import Iterable
+from typing import ClassVar, Self
 
 from automata.alphabet import Alphabet, Word
+from automata.notation import NOTATIONS, call
 from automata.support.errors import InputError
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
-
-
-@dataclass(frozen=True)
-class Trace:
-    """One run. Each row has an entry for each letter.
-
-    `heads` gives the position where a head looks, counted from 1, or None where it sees nothing.
-    """
-
-    word: Word
-    accepted: bool
-    values: Mapping[str, Sequence[Fraction | int]] = field(default_factory=dict)
-    heads: Mapping[str, Sequence[int | None]] = field(default_factory=dict)
-
-    def _repr_html_(self) -> str:
-        from automata.exports.html import trace_html
-
-        return trace_html(self)
+from automata.trace import Trace
 
 
 class Language(ABC):
     """A set of finite, non-empty words, in some notation. Instances are immutable and picklable."""
 
-    kind: ClassVar[str]
+    kind: ClassVar[str]  # What users see.
+    notation: ClassVar[str]  # Its row in the registry.
     alphabet: Alphabet
 
     @property
@@ -66,10 +46,10 @@ class Language(ABC):
         return Trace(word, self.evaluate(word))
 
     @abstractmethod
-    def encode(self, builder: CircuitBuilder) -> int:
-        """Add the language to a circuit. The literal returned holds when the word ends here, accepted.
+    def content(self) -> object:
+        """JSON data that identify the language as it was read, apart from its alphabet.
 
-        The builder's alphabet has the same symbols, perhaps in another order.
+        Stored certificates hold a digest of it, so what it gives for a file must never change.
         """
 
     @abstractmethod
@@ -79,6 +59,20 @@ class Language(ABC):
     @abstractmethod
     def over(self, alphabet: Alphabet) -> Self:
         """The language over `alphabet`: its own symbols reordered, or any if it `adopts_alphabet`."""
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without what private properties have cached."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def _repr_html_(self) -> str | None:
+        return self._shown("html")
+
+    def _repr_svg_(self) -> str | None:
+        return self._shown("svg")
+
+    def _shown(self, medium: str) -> str | None:
+        display = NOTATIONS[self.notation].show.get(medium)
+        return call(display, self) if display else None
 
 
 def require_same_symbols(own: Alphabet, other: Alphabet) -> None:

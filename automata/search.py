@@ -57,3 +57,12 @@ class Proved(NamedTuple):
 # A search yields often, each time a length up to which no word is accepted. Its caller stops it at
 # `max_length`. It raises `LimitReached` to give up.
 Search = Generator[int, None, Found | Proved]
+
+
+def advance(search: Search) -> int | Found | Proved:
+    """The next length that is cleared, or the outcome."""
+    try:
+        return next(search)
+    except StopIteration as end:
+        outcome: Found | Proved = end.value
+        return outcome

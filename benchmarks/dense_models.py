@@ -17,7 +17,8 @@ import uhat
 # isort: split
 from automata.alphabet import Alphabet
 from automata.support.errors import LimitReached
-from uhat.model.model import Affine, Attention, Layer, Mask, Model, Relu, Row, Tie
+from uhat.model.layers import Affine, Attention, Layer, Mask, Relu, Row, Tie
+from uhat.model.model import Model
 
 
 def dense_model(seed: int, width: int, depth: int, letters: int) -> Model:

@@ -18,7 +18,7 @@ import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
 from automata.support.limits import Limits
 from uhat.loading import load_together, read_options
 from uhat.succinctness.families.catalogue import tower
-from uhat.translation import to_model
+from uhat.translation import to_matrices
 
 ADDRESS_BITS = 4
 
@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("--letters", type=int, default=1_000_000, help="the length of the longest word")
     args = parser.parse_args()
     language = load_together([args.model], read_options())[0] if args.model else tower(ADDRESS_BITS)
-    model = to_model(language, Limits())
+    model = to_matrices(language, Limits())
     print(f"{'letters':>10}  {'CPU seconds':>11}  {'peak MB':>7}")
     for length in (max(1, args.letters // divisor) for divisor in (100, 10, 1)):
         word = sample_word(model.alphabet.symbols, length, random.Random(0))

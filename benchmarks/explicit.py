@@ -9,9 +9,11 @@ import sys
 import time
 
 import uhat  # noqa: F401  (It joins our `automata` folder with that of automata-lib.)
+from uhat.translation import to_dfa
 
 # isort: split
 from automata.alphabet import Alphabet
+from automata.circuit.builder import to_circuit
 from automata.counting.on_dfa import count_dfa
 from automata.dfa.dfa import Dfa
 from automata.dfa.json_format import write_dfa
@@ -21,7 +23,6 @@ from automata.support.limits import Limits
 from automata.support.source import Source
 from uhat.classification import class_report
 from uhat.loading import read, read_options
-from uhat.translation import to_circuit
 
 LIMITS = Limits()
 
@@ -56,7 +57,7 @@ WORKLOADS = {
     "write-regex": (10_000, one_word, lambda dfa: write_regex(dfa, LIMITS)),
     "match": (100_000, random_word, lambda word: parse(".*a.{8}&~(.*b{30}.*)").evaluate(word)),
     "match-wide": (10_000, random_word, lambda word: parse(".*a.{40}").evaluate(word)),
-    "count": (100_000, int, lambda n: count_dfa(parse("(a|bb)+").to_dfa(LIMITS), n)),
+    "count": (100_000, int, lambda n: count_dfa(to_dfa(parse("(a|bb)+"), LIMITS), n)),
     "classify-chain": (10_000, one_word, lambda dfa: class_report(dfa, LIMITS)),
     "classify-random": (10_000, random_dfa, lambda dfa: class_report(dfa, LIMITS)),
 }

@@ -14,15 +14,15 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
-from pkgutil import resolve_name
 from typing import Any
 
 import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
+from automata.notation import NOTATIONS, call
 from automata.support.limits import Limits
 from automata.support.source import Source
 from uhat.cli.commands.run import _read_words
-from uhat.formats import FORMATS
 from uhat.loading import read, read_options
+from uhat.translation import TRANSLATIONS
 
 LIMITS = Limits()
 USUAL = 1000
@@ -58,8 +58,8 @@ def jobs(n: int) -> Iterator[tuple[str, Callable[[], Job]]]:
     """Each name with what prepares its job."""
 
     def printer(name: str, subject: Callable[[], Any]) -> Job:
-        convert, writer = FORMATS[name]
-        return partial(resolve_name(writer), convert(subject(), LIMITS), LIMITS)
+        row = NOTATIONS[name]
+        return partial(call, row.write, TRANSLATIONS[row.written_from or name](subject(), LIMITS), LIMITS)
 
     def reader(name: str, subject: Callable[[], Any]) -> Job:
         return partial(parse, printer(name, subject)(), name)

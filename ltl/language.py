@@ -4,25 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from automata.alphabet import Alphabet, Word
-from automata.language import Language, Trace, require_same_symbols
-from automata.reading.symbols import quote
+from automata.language import Language, require_same_symbols
 from automata.support.errors import InputError
+from automata.support.numbers import format_number
+from automata.support.quoting import quote
 from automata.support.source import Source
+from automata.trace import Trace
 from ltl.evaluator import positions
 from ltl.formula import FlatNode, Formula, flatten, unflatten
 from ltl.letters import spelled_atoms, spelled_propositions
 from ltl.measures import dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
 
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
-
 End = Literal["first", "last"]
-
-_LARGEST_SHOWN = 300  # The tree size up to which a formula is displayed in full.
 
 
 class AtomPlaces(NamedTuple):
@@ -37,6 +34,7 @@ class Ltl(Language):
     """The words on which `formula` holds at the first or the last position."""
 
     kind: ClassVar[str] = "ltl"
+    notation: ClassVar[str] = "ltl"
     formula: Formula
     alphabet: Alphabet
     at: End
@@ -65,13 +63,10 @@ class Ltl(Language):
         }
         return Trace(word, self._verdict(found[-1], word), values)
 
-    def encode(self, builder: CircuitBuilder) -> int:
-        from ltl.to_circuit import encode_formula
-
-        return encode_formula(self.formula, self.at, builder)
+    def content(self) -> object:
+        return self.at, [(op.value, name, args) for op, name, args in flatten([self.formula])[0]]
 
     def describe(self) -> dict[str, object]:
-        from automata.support.numbers import format_number
 
         nodes = dag_size(self.formula)
         return {
@@ -102,20 +97,7 @@ class Ltl(Language):
         return _unpickle, (rows, roots, list(self.names.values()), self.alphabet, self.at, self.undeclared)
 
     def __repr__(self) -> str:
-        from ltl.syntax.native import spelling
-
-        if tree_size(self.formula) > _LARGEST_SHOWN:
-            return f"<Ltl at {self.at} with {dag_size(self.formula):,} subformulas>"
-        return f"<Ltl at {self.at}: {spelling(self.alphabet.index).text(self.formula)}>"
-
-    def _repr_html_(self) -> str:
-        from html import escape
-
-        from automata.support.limits import Limits
-        from ltl.syntax.printer import write_ltl
-
-        small = dag_size(self.formula) <= _LARGEST_SHOWN
-        return f"<pre>{escape(write_ltl(self, Limits()) if small else repr(self))}</pre>"
+        return self._shown("text") or ""
 
     def _verdict(self, where: int, word: Word) -> bool:
         return bool(where >> (0 if self.at == "first" else len(word) - 1) & 1)

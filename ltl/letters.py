@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from automata.alphabet import Alphabet
-from automata.reading.symbols import QUOTED, unquote
 from automata.support.limits import MAX_SPELLED_PROPOSITIONS
+from automata.support.quoting import QUOTED, unquote
 from ltl.formula import Formula, any_of, atom, either, negate
 
 

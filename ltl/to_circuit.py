@@ -5,7 +5,7 @@ from __future__ import annotations
 from automata.circuit.builder import CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
 from ltl.formula import FUTURE, PAST, Formula, Op, postorder
-from ltl.language import End
+from ltl.language import Ltl
 
 _STEPS = (Op.NEXT, Op.PREVIOUS)
 _WEAK_STEPS = (Op.WEAK_NEXT, Op.WEAK_PREVIOUS)
@@ -13,12 +13,12 @@ _SOMETIME = (Op.EVENTUALLY, Op.ONCE)
 _TEMPORAL = PAST | FUTURE
 
 
-def encode_formula(formula: Formula, at: End, builder: CircuitBuilder) -> int:
-    """The literal that holds when the word ends here and satisfies `formula` at the position `at`."""
+def encode_ltl(ltl: Ltl, builder: CircuitBuilder) -> int:
+    """The literal that holds when the word ends here and satisfies the formula."""
     encoder = _Encoder(builder)
-    if (at == "last") != builder.mirrored:
-        return encoder.at_the_end(formula)
-    return encoder.at_the_start(formula)
+    if (ltl.at == "last") != builder.mirrored:
+        return encoder.at_the_end(ltl.formula)
+    return encoder.at_the_start(ltl.formula)
 
 
 class _Encoder:

@@ -6,7 +6,8 @@ from itertools import product
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, Op, atom, node
-from uhat.model.model import Affine, Attention, Mask, Model, Relu, Tie
+from uhat.model.layers import Affine, Attention, Mask, Relu, Tie
+from uhat.model.model import Model
 
 UNARY = [Op.NOT, Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS]
 UNARY += [Op.PREVIOUS, Op.WEAK_PREVIOUS, Op.ONCE, Op.HISTORICALLY]

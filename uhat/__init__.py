@@ -4,6 +4,7 @@ The names of `__all__`, here and in `uhat.learning` and `uhat.sensitivity`, are 
 Everything else, the packages `ltl` and `automata` included, may change.
 """
 
+from importlib import import_module as _import_module
 from pkgutil import extend_path as _extend_path
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from uhat.lazy import on_first_use as _on_first_use
 
 # automata-lib has a package of the same name. In an editable install the two lie in different folders.
 _automata.__path__ = _extend_path(_automata.__path__, "automata")
+_import_module("uhat.notations.registry")
 
 if _TYPE_CHECKING:
     from automata.checking.result import Result

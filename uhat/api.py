@@ -116,7 +116,7 @@ def to_dfa(spec: Spec, **options: Unpack[Options]) -> Dfa:
 
 def to_uhat(spec: Spec, **options: Unpack[Options]) -> Model:
     """A transformer for the language. `InputError` gives the evidence if it is not star-free."""
-    return bounded(translation.to_model, [spec], options)
+    return bounded(translation.to_matrices, [spec], options)
 
 
 def translate(spec: Spec, to: str, **options: Unpack[Options]) -> str | bytes:
@@ -184,13 +184,11 @@ def _decide(kind: Kind, *languages: Language, limits: Limits, **search: Any) -> 
 def _proves(
     source: Callable[[], Source], kind: Kind, max_length: int | None, *languages: Language, limits: Limits
 ) -> bool:
-    from automata.checking.certificates import check_certificate
+    from automata.checking.reproof import check_or_prove_again
 
     operands, assume = _apart(kind, languages)
-    return check_certificate(source(), operands, assume, limits) == (
-        Question(kind, operands, assume, max_length),
-        None,
-    )
+    question, fault, _ = check_or_prove_again(source(), operands, assume, limits)
+    return fault is None and question == Question(kind, operands, assume, max_length)
 
 
 def _apart(kind: Kind, languages: tuple[Language, ...]) -> tuple[tuple[Language, ...], Language | None]:

@@ -12,10 +12,10 @@ from automata.algebra.structure import Structure
 from automata.language import Language
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
-from automata.support.processes.status import report_known
-from ltl.language import Ltl
-from uhat.model.model import Attention, Mask, Model, Tie
-from uhat.translation import HasModel, to_dfa
+from automata.support.status import report_known
+from uhat.model.layers import Attention, Mask, Tie
+from uhat.model.model import Model
+from uhat.translation import leads_to, to_dfa, to_matrices
 
 _PAPER = "Bergsträßer, Cotterell and Lin"
 # No verdict needs the semigroup, so it gets only a share of the limit on size.
@@ -24,7 +24,7 @@ _SEMIGROUP_SHARE = 5
 
 def class_report(language: Language, limits: Limits) -> dict[str, object]:
     """Ready for JSON: True, False or None for each of `CLASSES`, and under `evidence` the reasons."""
-    star_free = isinstance(language, Model | Ltl | HasModel)
+    star_free = language.notation == "ltl" or leads_to(language.notation, "uhat")
     facts: dict[str, object] = {"states": None, "semigroup_size": None}
     try:
         structure = Structure(to_dfa(language, limits), limits)
@@ -38,8 +38,8 @@ def class_report(language: Language, limits: Limits) -> dict[str, object]:
         with suppress(LimitReached):
             share = replace(limits, max_size=1 + limits.max_size // _SEMIGROUP_SHARE)
             facts["semigroup_size"] = len(syntactic_semigroup(structure, share))
-    if isinstance(language, Model):
-        facts["fragment"] = fragment(language)
+    if language.kind == "uhat":
+        facts["fragment"] = fragment(to_matrices(language, limits))
     answers = {name: verdict.answer for name, verdict in verdicts.items()}
     return {**answers, **facts, "evidence": {name: verdict.evidence for name, verdict in verdicts.items()}}
 

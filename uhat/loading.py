@@ -5,47 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pkgutil import resolve_name
-from typing import Literal
+from typing import Any, Literal
 
 from automata.alphabet import Alphabet
 from automata.language import Language
+from automata.notation import NOTATIONS, call
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import alphabet_line, listed_symbols, quote
+from automata.reading.symbols import alphabet_line, listed_symbols
 from automata.support.errors import InputError, Place
 from automata.support.notes import note
+from automata.support.quoting import quote
 from automata.support.source import Source
+from uhat.notations.registry import BY_EXTENSION, BY_JSON_FORMAT, READABLE
 
 Text = tuple[Source, str]  # With its notation.
-
-# Readers are named and not imported, so that a command loads only the ones it needs.
-# Each is `read(source, options)`.
-READERS = {
-    "uhat": "uhat.notations.dsl.reader:read_dsl",
-    "ltl": "ltl.syntax.parser:read_ltl",
-    "regex": "automata.regexes.parser:read_regex",
-    "brasp": "uhat.notations.brasp.parser:read_brasp",
-    "json": "uhat.loading:read_json",
-}
-EXTENSIONS = {
-    ".uhat": "uhat",
-    ".ltl": "ltl",
-    ".ltlf": "ltl",
-    ".pltl": "ltl",
-    ".re": "regex",
-    ".brasp": "brasp",
-    ".json": "json",
-}
-PREFIXES = {"ltl:": "ltl", "re:": "regex"}
-# By the "format" key. Each is `read(document)`.
-JSON_READERS = {
-    "uhat": "uhat.notations.matrices.json_format:read_model",
-    "dfa": "automata.dfa.json_format:read_dfa",
-    "rnn": "uhat.notations.rnn.json_format:read_rnn",
-    "tiling": "uhat.succinctness.tilings.json_format:read_tiling",
-    "turing": "uhat.succinctness.tilings.json_format:read_machine",
-}
-READERS |= dict.fromkeys(("dfa", "rnn", "tiling", "turing"), READERS["json"])
 
 
 def read_options(
@@ -116,17 +89,15 @@ def read_together(
 
 def locate(reference: str, notation: str | None = None) -> Text:
     """The text that a reference names, and its notation."""
-    for prefix, kind in PREFIXES.items():
-        if reference.startswith(prefix):
-            return Source.of_text(reference[len(prefix) :], f"<{prefix[:-1]}>"), kind
-    if reference.startswith("fn:"):
-        return Source.of_text(reference[3:], "<fn>"), "function"
+    for name, row in NOTATIONS.items():
+        if row.prefix and reference.startswith(row.prefix):
+            return Source.of_text(reference.removeprefix(row.prefix), f"<{row.prefix[:-1]}>"), name
     extension = os.path.splitext(reference)[1].lower()
     if extension in (".safetensors", ".pt", ".pth"):
         raise InputError("these are raw weights", "turn them into a model with uhat import", Place(reference))
-    known = EXTENSIONS.get(extension, notation)
+    known = BY_EXTENSION[extension] if BY_EXTENSION.get(extension) in READABLE else notation
     if known is None and (reference == "-" or os.path.isfile(reference)):
-        hint = f"give --from with one of: {', '.join(READERS)}"
+        hint = f"give --from with one of: {', '.join(READABLE)}"
         raise InputError("the notation of this input is not known", hint, Place(reference))
     if known is None and not os.path.exists(reference):
         hint = "a SPEC is a file, ltl:FORMULA, re:PATTERN, or - for standard input"
@@ -135,10 +106,10 @@ def locate(reference: str, notation: str | None = None) -> Text:
 
 
 def read(source: Source, notation: str, options: ReadOptions) -> Language:
-    if notation not in READERS and notation != "function":
-        raise InputError(f"there is no notation {notation!r}", f"choose one of: {', '.join(READERS)}")
-    reader = resolve_name(READERS.get(notation, "uhat.notations.functions:read_function"))
-    language: Language = reader(source, options)
+    row = NOTATIONS.get(notation)
+    if row is None or row.read is None:
+        raise InputError(f"there is no notation {notation!r}", f"choose one of: {', '.join(READABLE)}")
+    language: Language = _read_json(source) if row.json_format else call(row.read, source, options)
     if options.alphabet is None or options.alphabet == language.alphabet:
         return language
     try:
@@ -147,13 +118,11 @@ def read(source: Source, notation: str, options: ReadOptions) -> Language:
         raise InputError(fault.problem, fault.hint, fault.place or Place(source.name)) from None
 
 
-def read_json(source: Source, options: ReadOptions) -> Language:
+def _read_json(source: Source) -> Any:
     from automata.reading.json_document import parse_json
 
     document = parse_json(source)
-    kind = document.member("format").choice(JSON_READERS)
-    language: Language = resolve_name(JSON_READERS[kind])(document)
-    return language
+    return call(BY_JSON_FORMAT[document.member("format").choice(BY_JSON_FORMAT)].read or "", document)
 
 
 def common_alphabet(languages: Sequence[Language]) -> Alphabet:

@@ -1,40 +1,27 @@
-"""From a language in any notation to the same language in another."""
+"""From a language in any notation to the same language in another.
+
+The registry lists the direct translations. Where it has none, the way leads from the circuit to the DFA,
+to a formula, to a program and to a transformer.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any
 
+from automata.circuit.builder import to_circuit
+from automata.dfa.determinization import language_to_dfa
 from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import minimize
 from automata.language import Language
+from automata.notation import NOTATIONS, call
 from automata.support.limits import Limits
-from ltl.language import Ltl
-from uhat.model.model import Model
 
 if TYPE_CHECKING:
-    from automata.circuit.circuit import Circuit
+    from ltl.language import Ltl
+    from uhat.model.graph_model import GraphModel
+    from uhat.model.model import Model
     from uhat.notations.brasp.program import Program
-
-
-# A notation that has a direct way into another says so with one of these methods. All other ways
-# lead through the formula or the DFA.
-@runtime_checkable
-class HasFormula(Protocol):
-    def to_ltl(self, limits: Limits) -> Ltl: ...
-
-
-@runtime_checkable
-class HasModel(Protocol):
-    def to_model(self, limits: Limits) -> Model: ...
-
-
-@runtime_checkable
-class HasProgram(Protocol):
-    def to_brasp(self, limits: Limits) -> Program: ...
-
-
-@runtime_checkable
-class HasDfa(Protocol):
-    def to_dfa(self, limits: Limits) -> Dfa: ...
+    from uhat.notations.rnn.network import Rnn
 
 
 def with_letters(language: Language) -> Language:
@@ -42,67 +29,77 @@ def with_letters(language: Language) -> Language:
     return language.over(language.alphabet.spelled_out()) if language.alphabet.propositional else language
 
 
-def to_circuit(language: Language, limits: Limits) -> Circuit:
-    """A circuit that reads forwards."""
-    from automata.circuit.builder import CircuitBuilder
+def leads_to(notation: str, target: str) -> bool:
+    """Whether direct translations lead from one notation to another."""
+    row = NOTATIONS[notation]
+    return target in (notation, *row.to) or (row.lowers_to is not None and leads_to(row.lowers_to, target))
 
-    builder = CircuitBuilder(language.alphabet, limits)
-    return builder.finish([language.encode(builder)])
+
+def _directly(language: Language, target: str, limits: Limits) -> Any:
+    """The language in the notation `target`, or None if no direct translations lead there."""
+    if not leads_to(language.notation, target):
+        return None
+    while language.notation != target:
+        row = NOTATIONS[language.notation]
+        language = call(row.to.get(target) or row.to[row.lowers_to or ""], language, limits)
+    return language
 
 
 def to_dfa(language: Language, limits: Limits) -> Dfa:
     """The minimal DFA, numbered breadth-first, whose start state does not accept."""
-    from automata.dfa.minimization import minimize
-
     language = with_letters(language)
-    if isinstance(language, Dfa):
-        return minimize(language)
-    if isinstance(language, Model):
-        from uhat.compiler.driver import model_to_dfa
-
-        return model_to_dfa(language, limits)
-    if isinstance(language, HasDfa):
-        return minimize(language.to_dfa(limits))
-    from automata.dfa.determinization import language_to_dfa
-
-    return language_to_dfa(language, limits)
+    dfa: Dfa | None = _directly(language, "dfa", limits)
+    return minimize(dfa) if dfa else language_to_dfa(language, limits)
 
 
 def to_ltl(language: Language, limits: Limits) -> Ltl:
     """A formula. Raises `InputError` with the evidence if the language is not star-free."""
-    if isinstance(language, Ltl):
-        return language
-    if isinstance(language, HasFormula):
-        return language.to_ltl(limits)
-    if isinstance(language, HasModel):
-        language = language.to_model(limits)
-    if isinstance(language, Model):
-        from uhat.compiler.driver import model_to_ltl
-
-        return model_to_ltl(language, limits)
-    from automata.regexes.language import Regex
+    formula: Ltl | None = _directly(language, "ltl", limits)
+    if formula:
+        return formula
     from ltl.synthesis.from_dfa import dfa_to_ltl
-    from ltl.synthesis.from_regex import regex_to_ltl
 
-    if isinstance(language, Regex):
-        return regex_to_ltl(language, limits)
     return dfa_to_ltl(to_dfa(language, limits), limits)
 
 
 def to_brasp(language: Language, limits: Limits) -> Program:
     from uhat.notations.brasp.from_ltl import ltl_to_brasp
-    from uhat.notations.brasp.program import Program
 
-    if isinstance(language, Program):
-        return language
-    if isinstance(language, HasProgram):
-        return language.to_brasp(limits)
-    return ltl_to_brasp(to_ltl(with_letters(language), limits), limits)
+    program: Program | None = _directly(language, "brasp", limits)
+    return program or ltl_to_brasp(to_ltl(with_letters(language), limits), limits)
 
 
-def to_model(language: Language, limits: Limits) -> Model:
-    if isinstance(language, Model):
-        return language
-    if isinstance(language, HasModel):
-        return language.to_model(limits)
-    return to_brasp(language, limits).to_model(limits)
+def to_graph(language: Language, limits: Limits) -> GraphModel:
+    model: GraphModel | None = _directly(language, "uhat", limits)
+    return model or to_graph(to_brasp(language, limits), limits)
+
+
+def to_matrices(language: Language, limits: Limits) -> Model:
+    model: Model | None = _directly(language, "json", limits)
+    return model or to_graph(language, limits).matrices
+
+
+def to_rnn(language: Language, limits: Limits) -> Rnn:
+    """A network cannot guess. So where the circuit looks ahead, that of the minimal DFA takes its place."""
+    from uhat.notations.rnn.construction import circuit_to_rnn, is_deterministic
+
+    network: Rnn | None = _directly(language, "rnn", limits)
+    if network:
+        return network
+    circuit = to_circuit(with_letters(language), limits)
+    if not is_deterministic(circuit):
+        circuit = to_circuit(to_dfa(language, limits), limits)
+    return circuit_to_rnn(circuit, limits)
+
+
+# By the names that `Notation.written_from` uses.
+TRANSLATIONS = {
+    "any": lambda language, limits: language,
+    "circuit": to_circuit,
+    "dfa": to_dfa,
+    "ltl": to_ltl,
+    "brasp": to_brasp,
+    "uhat": to_graph,
+    "json": to_matrices,
+    "rnn": to_rnn,
+}

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
+from automata.alphabet import Alphabet
 from automata.checking.question import Kind, Question
 from automata.circuit.circuit import Circuit
 from automata.circuit.cnf import Solver
@@ -22,6 +24,9 @@ from automata.support.errors import InputError
 from automata.support.limits import MAX_DIGITS, Limits
 from automata.support.numbers import format_number
 from automata.support.source import Source
+
+_MOST_UNREAD_GUESSES = 1_000_000  # Each costs memory, though the text has no number for it.
+_OTHER_CIRCUIT = "it is for another circuit: check the SPECs, their order and the options"
 
 
 def fault_in(invariant: StateSet, circuit: Circuit) -> str | None:
@@ -42,10 +47,15 @@ def fault_in(invariant: StateSet, circuit: Circuit) -> str | None:
 
 
 class Check(NamedTuple):
-    """What a certificate claims, if it can be read, and why it fails, if it does."""
+    """What a certificate claims, if it can be read, and why it fails, if it does.
+
+    An `outdated` certificate is a valid proof about another circuit than the SPECs give now, as after a
+    change to a compiler. That shows nothing about the SPECs, so it comes with a `fault` too.
+    """
 
     question: Question | None
     fault: str | None
+    outdated: bool = False
 
 
 def check_certificate(
@@ -54,7 +64,7 @@ def check_certificate(
     try:
         document = parse_json(source)
         document.member("format").choice(["certificate"])
-        document.require_version(1)
+        specs = document.member("specs").text() if document.require_version(2) > 1 else None
         kind = next(k for k in get_args(Kind) if k == document.member("question").choice(get_args(Kind)))
         bound = document.optional("max_length")
         question = Question(
@@ -66,34 +76,63 @@ def check_certificate(
         return Check(None, f"it cannot be read: {fault.place}: {fault.problem}")
     if len(operands) != (1 if kind == "empty" else 2):
         return Check(question, f"it answers '{kind}', which takes another number of SPECs")
-    circuit = question.circuit(limits, count_length=True)
-    content = _content(question, circuit, invariant)
-    if content["circuit"] != stored:
-        return Check(question, "it is for another circuit: check the SPECs, their order and the options")
-    # The checksum only notices edits. What makes the answer certain is `fault_in`.
-    return Check(
-        question, fault_in(invariant, circuit) or (None if checksum == _digest(content) else "it was edited")
-    )
+    if specs is not None and specs != question.digest():
+        return Check(question, "it is for other SPECs: check the SPECs, their order and the options")
+    circuit = _read_circuit(stored, question.alphabet)
+    if circuit is None:
+        return Check(question, _OTHER_CIRCUIT)
+    if why := fault_in(invariant, circuit):
+        return Check(question, why)
+    # The checksum only notices edits. What makes the answer certain is `fault_in` and the comparison below.
+    if checksum != _digest(_content(question, specs, circuit, invariant)):
+        return Check(question, "it was edited")
+    if _circuit_text(question.circuit(limits, count_length=True)) != stored:
+        return Check(question, _OTHER_CIRCUIT, outdated=True)
+    return Check(question, None)
 
 
 def write_certificate(question: Question, circuit: Circuit, invariant: StateSet) -> str:
-    content = _content(question, circuit, invariant)
+    content = _content(question, question.digest(), circuit, invariant)
     return json.dumps({**content, "sha256": _digest(content)}) + "\n"
 
 
-def _content(question: Question, circuit: Circuit, invariant: StateSet) -> dict[str, object]:
+def _content(
+    question: Question, specs: str | None, circuit: Circuit, invariant: StateSet
+) -> dict[str, object]:
+    """Version 1 has no digest of the SPECs."""
     bound = {} if question.max_length is None else {"max_length": format_number(question.max_length)}
+    return {
+        "format": "certificate",
+        **({"version": 1} if specs is None else {"version": 2, "specs": specs}),
+        "question": question.kind,
+        **bound,
+        "circuit": _circuit_text(circuit),
+        "invariant": invariant._asdict(),
+    }
+
+
+def _circuit_text(circuit: Circuit) -> str:
     # The whole circuit is kept, and not a digest, so that the invariant has a meaning of its own.
     header = (circuit.alphabet.bits, circuit.guesses, circuit.latches, circuit.constraint, circuit.accept)
     numbers = (*header, *circuit.next, *(literal for gate in circuit.gates for literal in gate))
-    return {
-        "format": "certificate",
-        "version": 1,
-        "question": question.kind,
-        **bound,
-        "circuit": " ".join(map(str, numbers)),
-        "invariant": invariant._asdict(),
-    }
+    return " ".join(map(str, numbers))
+
+
+def _read_circuit(text: str, alphabet: Alphabet) -> Circuit | None:
+    """None unless it is a well-formed circuit for this alphabet."""
+    if not re.fullmatch(r"[0-9]{1,10}( [0-9]{1,10}){4,}+", text):
+        return None
+    bits, guesses, latches, constraint, accept, *rest = map(int, text.split())
+    updates, gates = tuple(rest[:latches]), tuple(zip(rest[latches::2], rest[latches + 1 :: 2], strict=False))
+    circuit = Circuit(alphabet, guesses, updates, gates, constraint, accept)
+    if bits != alphabet.bits or guesses > _MOST_UNREAD_GUESSES + len(rest) or _circuit_text(circuit) != text:
+        return None
+    in_order = all(max(gate) >> 1 < node for node, gate in enumerate(gates, circuit.first_gate))
+    return (
+        circuit
+        if in_order and max(constraint, accept, *updates) >> 1 < circuit.first_gate + len(gates)
+        else None
+    )
 
 
 def _digest(content: dict[str, object]) -> str:

@@ -1,4 +1,4 @@
-"""From a question to its answer."""
+"""From a question to its answer. `_answer` lists the steps."""
 
 from __future__ import annotations
 
@@ -6,26 +6,39 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from automata.alphabet import Letter
 from automata.checking.enumeration import Enumeration
-from automata.checking.portfolio import STRATEGIES, settle
+from automata.checking.portfolio import settle
 from automata.checking.product import first_witness
 from automata.checking.properties import NOTHING_KNOWN, Properties
-from automata.checking.question import Kind, Question
+from automata.checking.question import Kind, Question, Side
 from automata.checking.result import Result
 from automata.circuit.builder import CannotMirror
 from automata.circuit.circuit import Circuit
+from automata.engines import ENGINES
 from automata.language import Language
 from automata.search import Found, Request
 from automata.support.errors import InputError, InternalError, LimitReached
 from automata.support.limits import Exhausted, Limits
 from automata.support.numbers import format_grouped
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 
-ENGINES = tuple(dict.fromkeys(STRATEGIES.values()))
+ENGINE_OPTIONS = tuple(dict.fromkeys(engine.option for engine in ENGINES.values()))
 
 _PATIENCE_GROWTH = 4
+
+
+class Verdict(NamedTuple):
+    """What a step found: a witness that is not yet replayed, or with none a proof."""
+
+    engine: str
+    found: Found | None = None
+    side: Side = "left"  # The operand that accepts the witness.
+    shortest: bool = True
+    first: bool = True
+    certificate: str | None = None
 
 
 def decide(
@@ -41,8 +54,8 @@ def decide(
     certify: bool = False,
 ) -> Result:
     """Answer in this process. The caller holds it to the time and memory of `limits`."""
-    if engine not in (None, *ENGINES):
-        raise InputError(f"there is no engine {engine!r}", f"choose one of: {', '.join(ENGINES)}")
+    if engine not in (None, *ENGINE_OPTIONS):
+        raise InputError(f"there is no engine {engine!r}", f"choose one of: {', '.join(ENGINE_OPTIONS)}")
     if engine == "abc" and certify:
         raise InputError("ABC gives no certificate", "choose another engine")
     if max_length is not None and (type(max_length) is not int or max_length < 1):
@@ -70,44 +83,49 @@ def _is_plain(span: object) -> bool:
 
 
 def _answer(question: Question, request: Request, engine: str | None) -> Result:
+    verdict = _compare_tables(question, request, engine) or _translate_and_search(question, request, engine)
+    if verdict.found is not None:
+        return _replay(question, request, verdict)
+    return Result(question=question.kind, answer=True, engine=verdict.engine, certificate=verdict.certificate)
+
+
+def _compare_tables(question: Question, request: Request, engine: str | None) -> Verdict | None:
+    """Settles most questions about DFAs and regexes alone."""
     if engine in (None, "explicit") and not request.certify:
         with suppress(Exhausted):
-            witness = first_witness(question, request.limits)
-            if witness is None:
-                return Result(question=question.kind, answer=True, engine="explicit")
-            return _refuted(
-                question, request, Found.of_word(witness.codes, request), "explicit", witness.side
+            word = first_witness(question, request.limits)
+            return (
+                Verdict("explicit", Found.of_word(word.codes, request), word.side)
+                if word
+                else Verdict("explicit")
             )
-    trial, patience = Enumeration(question), 1
+    return None
+
+
+def _translate_and_search(question: Question, request: Request, engine: str | None) -> Verdict:
+    """Translation gets ever longer turns. Between them, short words are tried on the operands themselves."""
+    words, patience = Enumeration(question), 1
     while True:
         start = time.process_time()
         try:
             circuit = question.circuit(request.limits, patience=patience, count_length=request.certify)
-            break
         except Exhausted:
             patience *= _PATIENCE_GROWTH
-        # A model that is hard to translate often has a short witness all the same.
-        if engine is None and (word := trial.go_on((time.process_time() - start) / 4)):
-            return _refuted(question, request, Found.of_word(word, request), "trial", "left")
-        if request.excludes(trial.cleared + 1):
-            return Result(question=question.kind, answer=True, engine="trial")
+        else:
+            return _search(question, circuit, request, engine)
+        if engine is None and (word := words.go_on((time.process_time() - start) / 4)):
+            return Verdict("trial", Found.of_word(word, request))
+        if request.excludes(words.cleared + 1):
+            return Verdict("trial")
+
+
+def _search(question: Question, circuit: Circuit, request: Request, engine: str | None) -> Verdict:
     properties = settle(circuit, request, engine, lambda: _mirror(question, circuit, request))
-    found = properties.found
-    if found is None:
-        return Result(
-            question=question.kind,
-            answer=True,
-            engine=properties.engines,
-            certificate=_certificate(question, circuit, properties) if request.certify else None,
-        )
-    result = _refuted(
-        question,
-        request,
-        found,
-        properties.engines,
-        "left" if properties.all[0].outcome is found else "right",
-    )
-    return replace(result, shortest=properties.cleared >= found.length - 1, first=request.first)
+    if (found := properties.found) is None:
+        certificate = _certificate(question, circuit, properties) if request.certify else None
+        return Verdict(properties.engines, certificate=certificate)
+    side: Side = "left" if properties.all[0].outcome is found else "right"
+    return Verdict(properties.engines, found, side, properties.cleared >= found.length - 1, request.first)
 
 
 def _mirror(question: Question, circuit: Circuit, request: Request) -> Circuit | None:
@@ -131,7 +149,11 @@ def _certificate(question: Question, circuit: Circuit, properties: Properties) -
     return write_certificate(question, circuit, invariant)
 
 
-def _refuted(question: Question, request: Request, found: Found, engine: str, side: str) -> Result:
+def _replay(question: Question, request: Request, verdict: Verdict) -> Result:
+    found, engine = verdict.found, verdict.engine
+    side: Side | None = verdict.side
+    assert found is not None
+
     def letters(codes: Sequence[int]) -> tuple[Letter, ...]:
         return tuple(map(question.alphabet.letter, codes))
 
@@ -143,7 +165,7 @@ def _refuted(question: Question, request: Request, found: Found, engine: str, si
     if whole:
         report_known(f"a witness of length {found.length:,} is being replayed")
         # Replay bypasses every translation, so a faulty one cannot fake a witness.
-        side = question.replay(letters(found.start)) or ""
+        side = question.replay(letters(found.start))
         if not side:
             raise InternalError(f"the witness that {engine} found does not replay on the input")
     return Result(
@@ -154,9 +176,9 @@ def _refuted(question: Question, request: Request, found: Found, engine: str, si
         witness=letters(found.start) if whole else None,
         prefix=None if whole else letters(found.start),
         slice=None if found.span is None else letters(found.span),
-        shortest=True,
-        first=True,
+        shortest=verdict.shortest,
+        first=verdict.first,
         replayed=whole,
-        accepted_by=None if question.kind == "empty" else "left" if side == "left" else "right",
+        accepted_by=None if question.kind == "empty" else side,
         _alphabet=question.alphabet,
     )

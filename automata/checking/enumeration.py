@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from automata.checking.question import Question
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 
 
 class Enumeration:

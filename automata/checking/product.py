@@ -9,6 +9,7 @@ from automata.alphabet import Alphabet
 from automata.checking.question import Question
 from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import shortest_path
+from automata.dfa.minimization import minimize
 from automata.language import Language
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
@@ -38,13 +39,13 @@ def first_witness(question: Question, limits: Limits) -> Witness | None:
 
 def _minimal(language: Language, alphabet: Alphabet, limits: Limits) -> Dfa:
     """Equal operands then have a product no larger than either."""
-    from automata.dfa.minimization import minimize
+    from automata.regexes.construction import regex_to_dfa
     from automata.regexes.language import Regex
 
     if isinstance(language, Regex):
         work = _LEAST_WORK + _GROWTH * sum(1 + len(node.parts) for node in language.pattern)
         most = min(work // _GROWTH, _LARGEST_TABLE // alphabet.size)
-        language = language.to_dfa(limits.capped(most), effort=Effort(work))
+        language = regex_to_dfa(language, limits.capped(most), effort=Effort(work))
     assert isinstance(language, Dfa)
     return minimize(language if language.alphabet == alphabet else language.over(alphabet))
 

@@ -1,7 +1,7 @@
 """What is known of each property of a question, and what that adds up to.
 
-A question may have several properties, such as the two directions of an equivalence. Each is reduced and
-searched apart, since what is an error latch in one is not in the other.
+A property is a signal of the circuit that must never hold. An equivalence has two, one for each inclusion.
+Each is reduced and searched apart, since a latch that rules acceptance out in one need not in the other.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from automata.circuit.invariant import StateSet
 from automata.circuit.reduction import Reduction, cone_of_influence
 from automata.search import Found, Proved, Request
 from automata.support.numbers import format_grouped
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 
 NOTHING_KNOWN = "no length has been ruled out yet"
 

@@ -14,6 +14,7 @@ from automata.language import Language
 from automata.support.limits import Limits
 
 Kind = Literal["empty", "equiv", "subset"]
+Side = Literal["left", "right"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Question:
     def alphabet(self) -> Alphabet:
         return self.operands[0].alphabet
 
-    def replay(self, word: Word) -> Literal["left", "right"] | None:
+    def replay(self, word: Word) -> Side | None:
         """Which operand accepts a witness, by their own definitions. None if `word` is no witness."""
         if self.assume is not None and not self.assume.evaluate(word):
             return None
@@ -38,6 +39,15 @@ class Question:
             return None
         right = self.kind != "empty" and self.operands[1].evaluate(word)
         return None if left == right else "left" if left else "right"
+
+    def digest(self) -> str:
+        """Of the SPECs as they were read, so comments and layout do not count. It never changes."""
+        import hashlib
+        import json
+
+        specs = [spec and (spec.kind, spec.content()) for spec in (*self.operands, self.assume)]
+        text = json.dumps([self.alphabet.symbols, self.alphabet.propositional, specs])
+        return hashlib.sha256(text.encode()).hexdigest()
 
     def circuit(
         self,
@@ -49,8 +59,8 @@ class Question:
     ) -> Circuit:
         """Accepts the witnesses. `max_length` is left to the search, unless told to `count_length`."""
         builder = CircuitBuilder(self.alphabet, limits, mirrored=mirrored, patience=patience)
-        left, right = [*(operand.encode(builder) for operand in self.operands), FALSE][:2]
-        allowed = TRUE if self.assume is None else self.assume.encode(builder)
+        left, right = [*map(builder.encode, self.operands), FALSE][:2]
+        allowed = TRUE if self.assume is None else builder.encode(self.assume)
         if count_length and self.max_length is not None:
             builder.constraints.append(_fewer_steps_than(builder, self.max_length))
         properties = [builder.both(left, right ^ 1)]

@@ -1,19 +1,19 @@
-"""Running strategies side by side, until their answers settle the question."""
+"""Running engines side by side, until their answers settle the question."""
 
 from __future__ import annotations
 
 import os
 import selectors
 import time
-from importlib import import_module
 from typing import NamedTuple
 
 from automata.checking.properties import Properties, Property
 from automata.circuit.circuit import Circuit
 from automata.circuit.reduction import Reduction, reduce
-from automata.search import Found, Proved, Request, Search
+from automata.engines import ENGINES, start_search
+from automata.search import Found, Proved, Request, advance
+from automata.support import status
 from automata.support.errors import Error, LimitReached
-from automata.support.processes import status
 from automata.support.processes.budget import POLL_SECONDS, memory_limit
 from automata.support.processes.child import Child
 
@@ -25,7 +25,6 @@ _NICENESS = (0, 3, 10)
 class Job(NamedTuple):
     prop: Property
     circuit: Circuit
-    strategy: str
     engine: str
     rank: int
 
@@ -60,7 +59,7 @@ class Race:
             self._stop(child)
         self.waiting = [job for job in self.waiting if job.prop in unsettled]
         if set(unsettled) - {job.prop for job in (*self.waiting, *self.running.values())}:
-            # Every strategy for some property has given up. A fault of ours matters more than a limit.
+            # Every engine for some property has given up. A fault of ours matters more than a limit.
             causes = [*dict.fromkeys(map(str, self.faults)), self.properties.known]
             raise next(
                 (f for f in self.faults if not isinstance(f, LimitReached)), LimitReached("; ".join(causes))
@@ -70,7 +69,7 @@ class Race:
         while self.waiting and (len(self.running) < self.cores or time.monotonic() > self.next_start):
             job = self.waiting.pop(0)
             niceness = _NICENESS[min(job.rank, len(_NICENESS) - 1)]
-            child = Child(_work, job.strategy, job.circuit, self.properties.request, niceness)
+            child = Child(_work, job.engine, job.circuit, self.properties.request, niceness)
             self.running[child], self.next_start = job, time.monotonic() + _STAGGER_SECONDS
             self.selector.register(child, selectors.EVENT_READ)
 
@@ -78,7 +77,7 @@ class Race:
         job = self.running[child]
         for kind, value in child.receive():
             if kind in ("cleared", "result"):
-                self.properties.record(job.prop, job.engine, value)
+                self.properties.record(job.prop, ENGINES[job.engine].option, value)
             elif kind in ("error", "died"):
                 self.faults.append(
                     value if kind == "error" else LimitReached(f"an engine ended with {value}")
@@ -101,25 +100,12 @@ class Race:
         child.stop()
 
 
-def begin(strategy: str, circuit: Circuit, request: Request) -> Search:
-    search: Search = import_module(f"automata.engines.{strategy}").search(circuit, request)
-    return search
-
-
-def advance(search: Search) -> int | Found | Proved:
-    try:
-        return next(search)
-    except StopIteration as end:
-        outcome: Found | Proved = end.value
-        return outcome
-
-
-def _work(strategy: str, circuit: Circuit, request: Request, niceness: int) -> int | Found | Proved:
-    """One strategy, in a child, until its outcome or a cleared length that reaches `max_length`."""
+def _work(engine: str, circuit: Circuit, request: Request, niceness: int) -> int | Found | Proved:
+    """One engine, in a child, until its outcome or a cleared length that reaches `max_length`."""
     os.nice(niceness)
-    # Merging latches in a large circuit is slow, so only one strategy waits for it.
-    reduction = reduce(Reduction(circuit), thorough=True) if strategy == "pdr" else Reduction(circuit)
-    search = begin(strategy, reduction.circuit, request)
+    # Merging latches in a large circuit is slow, so only one engine waits for it.
+    reduction = reduce(Reduction(circuit), thorough=True) if ENGINES[engine].thorough else Reduction(circuit)
+    search = start_search(engine, reduction.circuit, request)
     reported, last = 0.0, 0
     while isinstance(news := advance(search), int) and not request.excludes(news + 1):
         # The next step may take long, and the other property may be waiting for just this length.

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from automata.alphabet import Alphabet
 from automata.circuit.circuit import Circuit
 from automata.circuit.gates import FALSE, TRUE, Gates
+from automata.language import Language
+from automata.notation import NOTATIONS, call
 from automata.support.limits import Limits
 
 
@@ -41,6 +43,17 @@ class CircuitBuilder(Gates):
         self._foreseen: dict[int, int] = {FALSE: FALSE}
         if not alphabet.propositional:
             self.constraints.append(self._codes(range(alphabet.size), 1 << alphabet.bits))
+
+    def encode(self, language: Language) -> int:
+        """Add a language. The literal returned holds when the word ends here and is accepted.
+
+        The language has the builder's symbols, perhaps in another order.
+        """
+        while (notation := NOTATIONS[language.notation]).lowers_to:
+            language = call(notation.to[notation.lowers_to], language, self.limits)
+        assert notation.encode
+        literal: int = call(notation.encode, language, self)
+        return literal
 
     def letters(self, symbols: Iterable[str]) -> int:
         """The literal for: the current letter is one of `symbols`, or has one of these propositions."""
@@ -143,3 +156,8 @@ class CircuitBuilder(Gates):
             return self.choose(self.bits[bit], tree(low + span // 2, bit + 1), tree(low, bit + 1))
 
         return tree(0, 0)
+
+
+def to_circuit(language: Language, limits: Limits, *, mirrored: bool = False) -> Circuit:
+    builder = CircuitBuilder(language.alphabet, limits, mirrored=mirrored)
+    return builder.finish([builder.encode(language)])

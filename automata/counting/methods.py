@@ -5,11 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Protocol, runtime_checkable
 
-from automata.circuit.builder import CannotMirror, CircuitBuilder
+from automata.circuit.builder import CannotMirror, to_circuit
 from automata.circuit.circuit import Circuit
 from automata.counting.on_dfa import count_dfa
 from automata.dfa.determinization import determinize, small_dfa
 from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import minimize
 from automata.language import Language
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
@@ -28,7 +29,6 @@ class Countable(Protocol):
 
 
 def count_words(language: Language, length: int, limits: Limits) -> int:
-    from automata.dfa.minimization import minimize
 
     if type(length) is not int or length < 1:
         raise InputError(f"the length must be a whole number from 1, not {length!r}")
@@ -65,9 +65,8 @@ def _circuit(language: Language, limits: Limits) -> Circuit:
     """Forwards or mirrored, whichever has fewer guesses. A mirrored language has as many words."""
     circuits = []
     for mirrored in (False, True):
-        builder = CircuitBuilder(language.alphabet, limits, mirrored=mirrored)
         try:
-            circuits.append(builder.finish([language.encode(builder)]))
+            circuits.append(to_circuit(language, limits, mirrored=mirrored))
         except CannotMirror:
             break
         if not circuits[-1].guesses:

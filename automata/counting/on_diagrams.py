@@ -14,7 +14,7 @@ from automata.bdd.system import Frontier, System
 from automata.circuit.circuit import Circuit
 from automata.counting.weights import Arithmetic, Weights
 from automata.support.limits import Effort, Exhausted, Limits
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 
 _MOST_STEPS = 2000
 _STEP_COST = 100

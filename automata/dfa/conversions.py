@@ -7,12 +7,12 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from automata.alphabet import Alphabet
-from automata.dfa.dfa import Dfa, from_partial
 from automata.dfa.minimization import minimize
+from automata.dfa.table import TransitionTable, from_partial
 from automata.support.errors import InputError
 
 
-def to_networkx(dfa: Dfa) -> Any:
+def to_networkx(dfa: TransitionTable) -> Any:
     import networkx
 
     graph = networkx.MultiDiGraph(alphabet=list(dfa.alphabet.symbols), start=0)
@@ -25,7 +25,7 @@ def to_networkx(dfa: Dfa) -> Any:
     return graph
 
 
-def from_networkx(graph: Any) -> Dfa:
+def from_networkx(graph: Any) -> TransitionTable:
     import networkx
 
     if not isinstance(graph, networkx.DiGraph):
@@ -42,7 +42,7 @@ def from_networkx(graph: Any) -> Dfa:
     return _assembled(alphabet, moves, graph.graph["start"], accepting)
 
 
-def to_automata_lib(dfa: Dfa) -> Any:
+def to_automata_lib(dfa: TransitionTable) -> Any:
     try:
         from automata.fa.dfa import DFA
     except ImportError:
@@ -61,7 +61,7 @@ def to_automata_lib(dfa: Dfa) -> Any:
     )
 
 
-def from_automata_lib(other: Any) -> Dfa:
+def from_automata_lib(other: Any) -> TransitionTable:
     if not any(kind.__name__ == "DFA" for kind in type(other).__mro__):
         raise InputError("this is not a DFA of automata-lib", "turn an NFA into one with DFA.from_nfa")
     moves = [
@@ -77,7 +77,7 @@ def _assembled(
     moves: Iterable[tuple[Hashable, Hashable, str]],
     start: Hashable,
     accepting: Iterable[Hashable],
-) -> Dfa:
+) -> TransitionTable:
     """The minimal DFA, whose numbers do not depend on how the states were named or ordered."""
     numbers = {start: 0}
     targets: dict[int, dict[int, int]] = {}

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Protocol
 
-from automata.circuit.builder import CircuitBuilder
+from automata.circuit.builder import to_circuit
 from automata.circuit.circuit import Circuit
 from automata.circuit.invariant import StateSet
+from automata.circuit.reduction import Reduction, reduce
 from automata.circuit.stepper import Stepper, can_step
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import minimize
+from automata.dfa.table import explore
 from automata.language import Language
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Limits
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 
 _STATES_BEFORE_REDUCING = 300
 
@@ -43,14 +46,10 @@ def lazy_dfa(circuit: Circuit) -> LazyDfa:
 
 def language_to_dfa(language: Language, limits: Limits, effort: Effort | None = None) -> Dfa:
     """The minimal DFA of a language over listed letters."""
-    from automata.dfa.minimization import minimize
 
-    builder = CircuitBuilder(language.alphabet, limits)
-    circuit = builder.finish([language.encode(builder)])
+    circuit = to_circuit(language, limits)
     dfa = small_dfa(circuit, min(_STATES_BEFORE_REDUCING, limits.max_states))
     if dfa is None:
-        from automata.circuit.reduction import Reduction, reduce
-
         dfa = determinize(reduce(Reduction(circuit)).circuit, limits, effort or Effort())
     return minimize(dfa)
 

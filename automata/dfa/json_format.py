@@ -6,7 +6,8 @@ import json
 import unicodedata
 
 from automata.alphabet import Alphabet
-from automata.dfa.dfa import Dfa, from_partial
+from automata.dfa.dfa import Dfa
+from automata.dfa.table import from_partial
 from automata.reading.json_document import Json
 from automata.support.limits import MAX_TRANSITIONS, Limits
 
@@ -28,8 +29,8 @@ def read_dfa(document: Json) -> Dfa:
     start = document.member("start").integer(0, last)
     accepting = [state.integer(0, last) for state in document.member("accepting").elements()]
     numbers = {str(state): state for state in range(states)}
-    return from_partial(
-        alphabet, [_row(row, alphabet, numbers) for row in table.elements()], start, accepting
+    return Dfa.of(
+        from_partial(alphabet, [_row(row, alphabet, numbers) for row in table.elements()], start, accepting)
     )
 
 

@@ -4,23 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
-from automata.dfa.dfa import Dfa
+from automata.dfa.table import TransitionTable
+
+Automaton = TypeVar("Automaton", bound=TransitionTable)
 
 # A round of Moore's algorithm runs inside the interpreter's C loops, but a long chain needs a round
 # for each state. Hopcroft's takes over after this many rounds that add under a quarter more blocks.
 _SLOW_ROUNDS = 4
 
 
-def minimize(dfa: Dfa) -> Dfa:
+def minimize(dfa: Automaton) -> Automaton:
     """The minimal DFA for the non-empty words, numbered breadth-first. Its start never accepts."""
     if 0 not in dfa.accepting:
         return quotient(dfa)
     rows = (*dfa.transitions, dfa.transitions[0])
-    return quotient(Dfa(dfa.alphabet, rows, dfa.accepting), start=dfa.states)
+    return quotient(replace(dfa, transitions=rows), start=dfa.states)
 
 
-def quotient(dfa: Dfa, start: int = 0) -> Dfa:
+def quotient(dfa: Automaton, start: int = 0) -> Automaton:
     """The minimal DFA from `start`, numbered breadth-first. Here the empty word counts like any other."""
     rows, accepting = dfa.transitions, dfa.accepting
     block = refine(rows, map(accepting.__contains__, range(len(rows))))
@@ -33,10 +37,10 @@ def quotient(dfa: Dfa, start: int = 0) -> Dfa:
                 number[block[target]] = len(chosen)
                 chosen.append(target)
     rename = list(map(number.__getitem__, block)).__getitem__
-    return Dfa(
-        dfa.alphabet,
-        tuple([tuple(map(rename, rows[state])) for state in chosen]),
-        frozenset(k for k, state in enumerate(chosen) if state in accepting),
+    return replace(
+        dfa,
+        transitions=tuple([tuple(map(rename, rows[state])) for state in chosen]),
+        accepting=frozenset(k for k, state in enumerate(chosen) if state in accepting),
     )
 
 

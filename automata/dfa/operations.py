@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import reachable, reversed_graph
+from automata.dfa.table import explore
 from automata.support.limits import Limits
 
 

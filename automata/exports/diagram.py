@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from automata.dfa.dfa import Dfa
 from automata.dfa.operations import edges, live_states
-from automata.reading.symbols import quote
 from automata.support.limits import Limits
+from automata.support.quoting import quote
 
 RADIUS = 18  # Of a state, in points.
 LETTER_WIDTH = 8

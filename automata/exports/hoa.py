@@ -6,8 +6,10 @@ from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
 from automata.dfa.operations import edges
+from automata.reading.symbols import read_symbols
 from automata.support.errors import InputError
 from automata.support.limits import MAX_SPELLED_PROPOSITIONS, Limits
+from automata.support.source import Source
 
 
 def write_hoa(dfa: Dfa, limits: Limits) -> str:
@@ -48,8 +50,6 @@ def write_hoa(dfa: Dfa, limits: Limits) -> str:
 
 def _propositions(alphabet: Alphabet) -> Alphabet | None:
     """The propositions whose `spelled_out` this alphabet is, if any."""
-    from automata.reading.symbols import read_symbols
-    from automata.support.source import Source
 
     if alphabet.symbols[0] != "{}" or alphabet.bits > MAX_SPELLED_PROPOSITIONS:
         return None

@@ -12,6 +12,7 @@ from automata.exports.diagram import LETTER_WIDTH, RADIUS, Diagram
 from automata.exports.dot import write_dot
 from automata.support.limits import Limits
 
+_DRAWN_STATES = 60
 _GRAPHVIZ_ARROWS = 300  # Its layout takes minutes on some thousands.
 _GRAPHVIZ_SECONDS = 20
 
@@ -65,3 +66,8 @@ def _in_columns(diagram: Diagram) -> str:
 
 def _point(point: complex) -> str:
     return f"{point.real:.1f},{point.imag:.1f}"
+
+
+def dfa_svg(dfa: Dfa) -> str | None:
+    """For a notebook, which shows a larger DFA as text."""
+    return write_svg(dfa, Limits()) if dfa.states <= _DRAWN_STATES else None

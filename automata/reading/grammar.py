@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from automata.reading.symbols import QUOTES, unclosed_quote
+from automata.reading.symbols import unclosed_quote
 from automata.support.errors import InputError
+from automata.support.quoting import QUOTES
 from automata.support.source import Source
 from automata.support.writing import cache_folder
 

@@ -1,4 +1,4 @@
-"""Quoted symbols and `alphabet` lines, which all text notations write alike."""
+"""Lists of symbols, such as the `alphabet` line, which all text notations write alike."""
 
 from __future__ import annotations
 
@@ -9,41 +9,13 @@ from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ALPHABET
 from automata.support.notes import note
+from automata.support.quoting import QUOTED, quote, quote_if_needed, unquote
 from automata.support.source import LOOKALIKES, Source
-
-QUOTES = "'\"‘’“”„"
-# The pattern of a quoted symbol. Inside, a backslash escapes a quote or a backslash and is
-# otherwise itself.
-QUOTED = (
-    r"'(?:[^'\\\n]|\\.)*+'"
-    r'|"(?:[^"\\\n]|\\.)*+"'
-    r"|[‘’](?:[^‘’\\\n]|\\.)*+[‘’]"
-    r"|[“”„](?:[^“”\\\n]|\\.)*+[“”]"
-)
 
 _BLANKS = re.escape("".join(odd for odd, plain in LOOKALIKES.items() if plain == " "))
 _ITEM = re.compile(rf"""[\s,{_BLANKS}]*(?:({QUOTED})|([^\s,{_BLANKS}'"‘’“”„][^\s,{_BLANKS}]*)|(.))?""")
 _PUNCTUATED = re.compile(r"([:=])|[ \t]*([{\[])(?=\w).*\w[\]}]\s*$")
 _QUOTED_OR_COMMENT_OR_ODD = re.compile(rf"""{QUOTED}|[#'"].*|([{re.escape("".join(LOOKALIKES))}])""")
-
-
-def unquote(token: str) -> str:
-    """The symbol that a match of `QUOTED` stands for. It may be empty, which callers refuse."""
-    return re.sub(r"""\\([\\'"‘’“”])""", r"\1", token[1:-1]) if "\\" in token else token[1:-1]
-
-
-def spelled(token: str) -> str:
-    """The symbol that a token stands for, be it quoted or bare."""
-    return unquote(token) if token[:1] in QUOTES else token
-
-
-def quote(symbol: str) -> str:
-    mark = '"' if "'" in symbol and '"' not in symbol else "'"
-    return mark + symbol.replace("\\", "\\\\").replace(mark, "\\" + mark) + mark
-
-
-def quote_if_needed(symbol: str) -> str:
-    return symbol if re.fullmatch(r"[A-Za-z0-9_]+", symbol) else quote(symbol)
 
 
 def unclosed_quote(source: Source, offset: int) -> InputError:
@@ -135,3 +107,7 @@ def too_many_symbols(source: Source, offset: int) -> InputError:
 
 def alphabet_line(alphabet: Alphabet) -> str:
     return "alphabet " + " ".join(map(quote_if_needed, alphabet.symbols))
+
+
+def comment_lines(comment: str) -> list[str]:
+    return [f"# {part}" for part in comment.splitlines()]

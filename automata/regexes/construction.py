@@ -10,6 +10,7 @@ from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import quotient
 from automata.dfa.operations import complement, edges, live_states, product
+from automata.regexes.language import Regex
 from automata.regexes.nfa import Nfa
 from automata.regexes.syntax import Operator, Pattern, PatternNode
 from automata.support.limits import Effort, Limits
@@ -136,3 +137,11 @@ class Construction:
             codes = frozenset(self._class_of[symbol] for symbol in node.symbols)
             self._codes[node] = frozenset(range(len(self.classes))) - codes if node.negated else codes
         return self._codes[node]
+
+
+def regex_to_dfa(
+    regex: Regex, limits: Limits, *, mirrored: bool = False, effort: Effort | None = None
+) -> Dfa:
+    construction = Construction(regex.pattern, regex.alphabet, limits, mirrored=mirrored)
+    construction.effort = effort or Effort()
+    return construction.over_symbols(construction.dfa(len(regex.pattern) - 1))

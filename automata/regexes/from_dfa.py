@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
 from automata.dfa.operations import complement, edges, live_states, mirror_dfa
+from automata.dfa.table import explore
 from automata.regexes.printer import regex_text
 from automata.regexes.simplification import Patterns
 from automata.regexes.syntax import Operator, PatternNode

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
-from automata.reading.symbols import quote
+from automata.regexes.derivatives import matches
 from automata.regexes.syntax import Operator, Pattern
 from automata.support.errors import InputError, Place
-from automata.support.limits import Effort, Limits
-from automata.support.numbers import counted
+from automata.support.quoting import quote
 from automata.support.source import Source
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
-    from automata.dfa.dfa import Dfa
 
 HABITS = {
     **dict.fromkeys("^$", "the whole word must match, so a pattern needs no anchors"),
@@ -65,6 +60,7 @@ class Regex(Language):
     """The non-empty words that match a pattern. Inside the pattern, the empty word counts as usual."""
 
     kind: ClassVar[str] = "regex"
+    notation: ClassVar[str] = "regex"
     alphabet: Alphabet
     pattern: Pattern
     mentions: SymbolPlaces | None = field(default=None, compare=False)  # Until an alphabet is declared.
@@ -78,21 +74,11 @@ class Regex(Language):
         return any(node.negated or node.kind is Operator.NOT for node in self.pattern)
 
     def evaluate(self, word: Word) -> bool:
-        from automata.regexes.derivatives import matches
 
         return matches(self.pattern, word)
 
-    def encode(self, builder: CircuitBuilder) -> int:
-        from automata.regexes.to_circuit import encode_regex
-
-        return encode_regex(self.pattern, builder)
-
-    def to_dfa(self, limits: Limits, *, mirrored: bool = False, effort: Effort | None = None) -> Dfa:
-        from automata.regexes.construction import Construction
-
-        construction = Construction(self.pattern, self.alphabet, limits, mirrored=mirrored)
-        construction.effort = effort or Effort()
-        return construction.over_symbols(construction.dfa(len(self.pattern) - 1))
+    def content(self) -> object:
+        return [(n.kind.name, n.parts, sorted(n.symbols), n.negated, n.low, n.high) for n in self.pattern]
 
     def describe(self) -> dict[str, object]:
         """The size counts letters and operators, with each repeat as it is written."""
@@ -110,15 +96,4 @@ class Regex(Language):
         return Regex(alphabet, self.pattern)
 
     def __repr__(self) -> str:
-        from automata.regexes.printer import pattern_text
-
-        text = pattern_text(self.pattern, self.alphabet)
-        shown = text if len(text) <= 200 else text[:197] + "..."
-        return f"<Regex {shown} over {counted(self.alphabet.size, 'letter')}>"
-
-    def _repr_html_(self) -> str:
-        from html import escape
-
-        from automata.regexes.printer import regex_text
-
-        return f"<pre>{escape(regex_text(self.pattern, self.alphabet))}</pre>"
+        return self._shown("text") or ""

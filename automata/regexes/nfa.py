@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from automata.alphabet import Alphabet
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import reachable
+from automata.dfa.table import explore
 from automata.support.limits import Effort, Limits
 
 

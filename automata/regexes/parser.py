@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 
 from automata.alphabet import Alphabet
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import QUOTED, read_symbols, require_few_symbols, spelled, unclosed_quote
+from automata.reading.symbols import read_symbols, require_few_symbols, unclosed_quote
 from automata.regexes.language import HABITS, Regex, SymbolPlaces
 from automata.regexes.syntax import Operator, PatternNode, matches_empty_word
 from automata.support.errors import InputError
 from automata.support.limits import MAX_NESTING, MAX_REPEAT
 from automata.support.notes import note
+from automata.support.quoting import QUOTED, spelled
 from automata.support.source import LOOKALIKES, Source
 
 _BLANKS = "".join(odd for odd, plain in LOOKALIKES.items() if plain == " ")

@@ -9,8 +9,9 @@ from automata.circuit.gates import TRUE
 from automata.dfa.graphs import components, reachable, reversed_graph
 from automata.dfa.to_circuit import encode_steps
 from automata.regexes.construction import Construction
+from automata.regexes.language import Regex
 from automata.regexes.nfa import Nfa
-from automata.regexes.syntax import Operator, Pattern
+from automata.regexes.syntax import Operator
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 
@@ -22,8 +23,9 @@ _SUBSET_EFFORT = 8  # For each state and class of letters.
 _NESTED_EFFORT = 100_000  # For each unit of the builder's patience.
 
 
-def encode_regex(pattern: Pattern, builder: CircuitBuilder) -> int:
+def encode_regex(regex: Regex, builder: CircuitBuilder) -> int:
     """`&`, `~` and `|` at the top are gates. Under a sequence or a repeat, `&` and `~` need a DFA."""
+    pattern = regex.pattern
     construction = Construction(pattern, builder.alphabet, builder.limits, mirrored=builder.mirrored)
     construction.effort = Effort(_NESTED_EFFORT * builder.patience)
     is_gate: list[bool] = []

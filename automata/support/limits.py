@@ -79,7 +79,7 @@ class Effort:
     """An allowance of work, in units of about a microsecond.
 
     It lets rival methods take turns. Work is counted and never timed, so the same input always
-    yields the same circuit, which certificates rely on.
+    yields the same circuit, and its certificate can be checked without a new proof.
     """
 
     def __init__(self, units: float = math.inf) -> None:

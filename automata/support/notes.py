@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 
-from automata.support.processes import status
+from automata.support import status
 
 _shown_by: int | None = None
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from automata.support.errors import InputError, Place
 from automata.support.limits import MAX_FILE_BYTES
-from automata.support.processes.status import report_typing
+from automata.support.status import report_typing
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -7,9 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from automata.alphabet import Alphabet
-from uhat.model.model import Affine, Attention, Layer, Model, Number, Relu, Row
+from uhat.model.layers import Affine, Attention, Layer, Number, Relu, Row
+from uhat.model.model import Model
+from uhat.succinctness.cells import MARKS
 from uhat.succinctness.families.catalogue import tower
-from uhat.succinctness.families.cells import MARKS
 from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import combinations, product
 
 from automata.support.limits import Exhausted
+from ltl.covers import Variable, binary, separate, set_bits
 from ltl.formula import FALSE, PAST, TRUE, Formula, Op, postorder
 from ltl.letters import letter_test, letter_test_size
 from ltl.simplify.facts import CONNECTIVES, SOMETIMES, STEPS, SWEEPS, Facts
-from ltl.synthesis.covers import Variable, binary, separate, set_bits
 
 MOST_LEAVES = 8
 _MOST_POINTS = 1 << 15

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from automata.alphabet import Alphabet
+from automata.dfa.determinization import language_to_dfa
 from automata.support.errors import InputError
 from automata.support.limits import MAX_SPELLED_PROPOSITIONS, Limits
 from automata.support.notes import note
@@ -17,6 +18,7 @@ from ltl.simplify import simplify
 from ltl.syntax.black import BLACK
 from ltl.syntax.spelling import Spelling
 from ltl.syntax.spot import SPOT
+from ltl.synthesis.from_dfa import dfa_to_ltl
 
 
 def for_dialect(ltl: Ltl, dialect: Literal["spot", "black"], limits: Limits) -> tuple[Formula, Spelling]:
@@ -56,8 +58,6 @@ def _exactly_one(symbols: Sequence[str]) -> tuple[Formula, Formula]:
 
 def _without_past(ltl: Ltl, limits: Limits) -> Ltl:
     """A future formula: the mirror image of a past formula for the DFA of the reversed words."""
-    from automata.dfa.determinization import language_to_dfa
-    from ltl.synthesis.from_dfa import dfa_to_ltl
 
     own = ltl.alphabet
     backwards = Ltl(mirror(ltl.formula), own, "first" if ltl.at == "last" else "last")

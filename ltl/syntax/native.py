@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection
 from typing import ClassVar
 
-from automata.reading.symbols import QUOTED, QUOTES, plain_text, quote, unclosed_quote, unquote
+from automata.reading.symbols import plain_text, unclosed_quote
 from automata.support.errors import InputError
 from automata.support.notes import note
+from automata.support.quoting import QUOTED, QUOTES, quote, unquote
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op
 from ltl.syntax.scanner import BINARY_TEMPORAL, PASTED_INFIX, PASTED_PREFIX, Prefix, Scanner, shorten

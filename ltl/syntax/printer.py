@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from html import escape
 from itertools import count
 from typing import Literal
 
-from automata.reading.symbols import quote_if_needed
 from automata.support.limits import Limits
+from automata.support.quoting import quote_if_needed
 from ltl.formula import Formula, Op, postorder
 from ltl.language import Ltl
-from ltl.measures import tree_size
+from ltl.measures import dag_size, tree_size
 from ltl.syntax.native import is_name, spelling
 
+_LARGEST_SHOWN = 300  # The size up to which a notebook displays a formula in full.
 _LONGEST_REPEATED = 4  # A shared subformula with no more nodes than this is clearer without a name.
 
 
@@ -40,6 +42,17 @@ def write_flat(ltl: Ltl, limits: Limits, dialect: Literal["spot", "black"] | Non
         lines, (formula, spelt) = [], for_dialect(ltl, dialect, limits)
     limits.check_size(tree_size(formula), "the formula, written as a tree,")
     return "\n".join([*lines, spelt.text(formula), ""])
+
+
+def ltl_summary(ltl: Ltl) -> str:
+    if tree_size(ltl.formula) > _LARGEST_SHOWN:
+        return f"<Ltl at {ltl.at} with {dag_size(ltl.formula):,} subformulas>"
+    return f"<Ltl at {ltl.at}: {spelling(ltl.alphabet.index).text(ltl.formula)}>"
+
+
+def ltl_html(ltl: Ltl) -> str:
+    small = dag_size(ltl.formula) <= _LARGEST_SHOWN
+    return f"<pre>{escape(write_ltl(ltl, Limits()) if small else ltl_summary(ltl))}</pre>"
 
 
 def let_names(ltl: Ltl, limits: Limits) -> dict[Formula, str]:

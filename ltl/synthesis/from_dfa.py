@@ -10,12 +10,13 @@ from typing import NamedTuple
 from automata.algebra.aperiodicity import require_star_free
 from automata.alphabet import Word
 from automata.dfa import operations
+from automata.dfa.determinization import language_to_dfa
 from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import components, reachable, shortest_path
 from automata.dfa.minimization import minimize
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 from ltl.language import Ltl
 from ltl.measures import dag_size
 from ltl.rewriting import mirror
@@ -101,7 +102,6 @@ def _weight(ltl: Ltl) -> int:
 
 
 def _pruned(ltl: Ltl, dfa: Dfa, limits: Limits) -> Ltl:
-    from automata.dfa.determinization import language_to_dfa
 
     effort = Effort(20 * _FIRST_EFFORT)
 

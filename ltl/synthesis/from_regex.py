@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from automata.regexes.construction import regex_to_dfa
 from automata.regexes.language import Regex
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
@@ -16,15 +17,15 @@ _MANY_STATES = 4000
 
 def regex_to_ltl(regex: Regex, limits: Limits) -> Ltl:
     try:
-        dfa = regex.to_dfa(limits.capped(_MANY_STATES))
+        dfa = regex_to_dfa(regex, limits.capped(_MANY_STATES))
     except LimitReached:
         # If the language is not star-free, it is the forward DFA that shows why.
         with suppress(LimitReached, InputError):
             return _from_the_end(regex, limits)
-        dfa = regex.to_dfa(limits)
+        dfa = regex_to_dfa(regex, limits)
     return dfa_to_ltl(dfa, limits)
 
 
 def _from_the_end(regex: Regex, limits: Limits) -> Ltl:
-    backwards = dfa_to_ltl(regex.to_dfa(limits.capped(_MANY_STATES // 4), mirrored=True), limits)
+    backwards = dfa_to_ltl(regex_to_dfa(regex, limits.capped(_MANY_STATES // 4), mirrored=True), limits)
     return Ltl(mirror(backwards.formula), regex.alphabet, "first" if backwards.at == "last" else "last")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from automata.alphabet import Word
 from automata.checking.driver import decide
+from automata.support import status
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
-from automata.support.processes import status
 from automata.support.processes.budget import run_bounded
 from ltl.formula import postorder
 from ltl.language import Ltl

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from automata.dfa.dfa import Dfa
 from automata.support.limits import Effort
+from ltl.covers import Variable, separate, set_bits
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, both, either, negate, node
 from ltl.letters import letter_test, letter_test_size
 from ltl.synthesis.cascade import Move, States, decompose
-from ltl.synthesis.covers import Variable, separate, set_bits
 from ltl.synthesis.placeholders import Placeholders
 
 

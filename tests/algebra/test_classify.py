@@ -8,7 +8,7 @@ from tests.regexes.patterns import regex
 from tests.sampling import random_model
 from uhat.classification import class_report, fragment
 from uhat.loading import read, read_options
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.translation import to_dfa
 
 

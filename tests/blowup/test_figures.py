@@ -12,8 +12,8 @@ from ltl.formula import FUTURE, PAST, postorder
 from ltl.language import Ltl
 from ltl.measures import dag_size
 from tests.sampling import ALLOWED, random_formula, random_model, words
+from uhat.model.layers import Affine, Relu, Tie
 from uhat.model.measures import size_in_bits
-from uhat.model.model import Affine, Relu, Tie
 from uhat.succinctness.blowup.bounds import complete_row, least_formula, ruled_out
 from uhat.succinctness.blowup.cells import COLUMNS, Cell, CellKind
 from uhat.succinctness.blowup.growth import fit_growth
@@ -21,6 +21,7 @@ from uhat.succinctness.blowup.measures import MEASURES, Outcome
 from uhat.succinctness.blowup.report import table_csv, table_latex, table_text
 from uhat.succinctness.blowup.values import value_bits
 from uhat.succinctness.families.catalogue import FAMILIES, Length
+from uhat.translation import to_matrices
 
 
 def numbers_computed(model, word):
@@ -139,7 +140,7 @@ def test_three_points_have_no_fit():
 
 
 def test_the_transformers_of_the_tower_grow_polynomially():
-    sizes = [(n, size_in_bits(FAMILIES["tower"].program(n).to_model(Limits()))) for n in range(1, 7)]
+    sizes = [(n, size_in_bits(to_matrices(FAMILIES["tower"].program(n), Limits()))) for n in range(1, 7)]
     assert fit_growth(sizes).name == "polynomial"
 
 

@@ -9,11 +9,12 @@ from automata.support.source import Source
 from ltl.formula import Op, atom, node, postorder
 from ltl.language import Ltl
 from tests.sampling import formula_holds, random_formula, words
+from uhat.model.layers import Attention, Mask, Tie
 from uhat.model.measures import size_in_bits
-from uhat.model.model import Attention, Mask, Tie
 from uhat.notations.brasp.from_ltl import ltl_to_brasp
 from uhat.notations.brasp.parser import read_brasp
 from uhat.notations.brasp.printer import write_brasp
+from uhat.translation import to_matrices
 
 ABC = Alphabet("abc")
 
@@ -31,7 +32,7 @@ def test_program_and_transformer_agree_with_the_formula(at, past, future):
         formula = random_formula(rng, "abc", 4, past=past, future=future)
         names = {f: rng.choice(["Q_a", "leftmost", "x y", "1", "end"]) for f in postorder(formula)[::4]}
         program = through_text(Ltl(formula, ABC, at, names))
-        model = program.to_model(Limits())
+        model = to_matrices(program, Limits())
         for word in (rng.choices("abc", k=rng.randint(1, 7)) for _ in range(12)):
             expected = formula_holds(formula, word, 0 if at == "first" else len(word) - 1)
             assert program.accepts(word) == model.accepts(word) == expected
@@ -50,7 +51,7 @@ def test_a_step_before_a_sweep(step, sweep):
 def test_a_past_formula_needs_only_strict_masks_and_rightmost_ties():
     rng = random.Random(4)
     models = [through_text(Ltl(random_formula(rng, "abc", 4, future=False), ABC, "last")) for _ in range(10)]
-    layers = [layer for program in models for layer in program.to_model(Limits()).layers]
+    layers = [layer for program in models for layer in to_matrices(program, Limits()).layers]
     assert {(h.mask, h.tie) for h in layers if isinstance(h, Attention)} == {(Mask.BEFORE, Tie.RIGHTMOST)}
 
 
@@ -59,7 +60,7 @@ def test_size_follows_the_dag_and_not_the_tree():
         formula = atom("a")
         for _ in range(depth):
             formula = node(Op.XOR, formula, node(Op.UNTIL, node(Op.PREVIOUS, formula), atom("b")))
-        return size_in_bits(through_text(Ltl(formula, ABC, "first")).to_model(Limits()))
+        return size_in_bits(to_matrices(through_text(Ltl(formula, ABC, "first")), Limits()))
 
     assert size(60) < 5 * size(30)
 

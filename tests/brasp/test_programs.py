@@ -10,13 +10,15 @@ from automata.support.limits import Limits
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Op, node
 from tests.sampling import ALLOWED, model_accepts, words
+from uhat.model.layers import Mask, Tie
 from uhat.model.measures import size_in_bits
-from uhat.model.model import Mask, Tie
 from uhat.notations.brasp.builder import reverse_program
 from uhat.notations.brasp.expressions import Reference, letter, predicate
+from uhat.notations.brasp.lines import Line, Selector
 from uhat.notations.brasp.parser import read_brasp
 from uhat.notations.brasp.printer import write_brasp
-from uhat.notations.brasp.program import Line, Program, Selector
+from uhat.notations.brasp.program import Program
+from uhat.translation import to_matrices
 
 
 def parse(text):
@@ -99,7 +101,7 @@ def test_the_transformer_has_the_language_of_the_program():
     rng = random.Random(2)
     for _ in range(150):
         program = random_program(rng)
-        model = program.to_model(Limits())
+        model = to_matrices(program, Limits())
         for word in some_words(rng, 15):
             assert model.accepts(word) == program.accepts(word), write_brasp(program, Limits())
         assert model_accepts(model, word[:4]) == program.accepts(word[:4])
@@ -126,23 +128,25 @@ def recurring_window(bits, glue=" & ", compare="(B{k}(i) <-> B{k}(j))"):
 
 @pytest.mark.parametrize("compare", ["(B{k}(i) <-> B{k}(j))", "(B{k}(i) & B{k}(j) | !B{k}(i) & !B{k}(j))"])
 def test_equality_of_bit_vectors_compiles_to_polynomial_size(compare):
-    small, large = (size_in_bits(recurring_window(n, compare=compare).to_model(Limits())) for n in (20, 40))
+    small, large = (
+        size_in_bits(to_matrices(recurring_window(n, compare=compare), Limits())) for n in (20, 40)
+    )
     assert large < 5 * small
 
 
 def test_a_score_that_must_be_expanded_stops_at_the_limit():
     with pytest.raises(LimitReached, match="--max-size"):
-        recurring_window(30, " | ", "B{k}(i) & B{k}(j)").to_model(Limits(max_size=50_000))
+        to_matrices(recurring_window(30, " | ", "B{k}(i) & B{k}(j)"), Limits(max_size=50_000))
 
 
 def test_letters_exclude_each_other_in_an_expansion():
     symbols = "abcdefghijklmnopqrstuvwxyz"
     score = " | ".join(f"Q_{s}(i) & Q_{s}(j)" for s in symbols)
-    model = parse(f"Y(i) := leftmost [j<i, {score}] 1 : 0").to_model(Limits(max_size=50_000))
+    model = to_matrices(parse(f"Y(i) := leftmost [j<i, {score}] 1 : 0"), Limits(max_size=50_000))
     assert model.accepts("xyzy") and not model.accepts("xyzw")
 
 
 def test_long_chains_do_not_recurse():
     program = parse("alphabet a b\nY(i) := " + "!" * 3001 + "Q_a(i)" + " <-> Q_b(i)" * 1200)
-    for language in (program, parse(write_brasp(program, Limits())), program.to_model(Limits())):
+    for language in (program, parse(write_brasp(program, Limits())), to_matrices(program, Limits())):
         assert [language.accepts(word) for word in words(program.alphabet, 1)] == [False, True]

@@ -14,7 +14,7 @@ from ltl.language import Ltl
 from tests.brasp.test_programs import by_definition, random_program
 from tests.regexes import patterns
 from tests.sampling import formula_holds, model_accepts, random_dfa, random_formula, random_model, words
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.notations.dsl.reader import read_dsl
 
 _DRAWS = 8

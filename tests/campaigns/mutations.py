@@ -25,27 +25,27 @@ PARTS = {
             "strict score": ("attention.py", "if score > self.best", "if score >= self.best"),
         },
     ),
-    "table compiler": (
-        "uhat/compiler",
-        "tests/compiler",
+    "sparse compiler": (
+        "uhat/compiler/sparse",
+        "tests/compiler/test_sparse.py",
         {
             "tie rule": ("guards.py", "Op.UNTIL, Tie.LEFTMOST", "Op.UNTIL, Tie.RIGHTMOST"),
             "mask": ("guards.py", "f)) if mask in (Mask.BEFORE, Mask.AFTER)", "f)) if mask is Mask.BEFORE"),
             "strict acceptance": (
                 "tables.py",
-                "self._sum(self.forms.accept, floor",
-                "self._sum((*combine([(2, dict(self.forms.accept)), (1, {ONE: 1})]).items(),), floor",
+                "self._sum(self.accept, floor",
+                "self._sum(2 * self.accept + 1, floor",
             ),
             "strict ReLU": ("tables.py", "or value > hopeless)", "or value > hopeless + 1)"),
         },
     ),
-    "layerwise compiler": (
-        "uhat/compiler/layerwise",
-        "tests/layerwise",
+    "dense compiler": (
+        "uhat/compiler/dense",
+        "tests/compiler/test_dense.py",
         {
-            "tie rule": ("scoreboard.py", "forwards == (head.tie", "forwards != (head.tie"),
+            "tie rule": ("argmax.py", "forwards == (head.tie", "forwards != (head.tie"),
             "tie rule of formulas": ("formula.py", "head.tie is Tie.LEFTMOST", "head.tie is Tie.RIGHTMOST"),
-            "mask": ("scoreboard.py", "head.mask in (Mask.UP_TO, Mask.FROM)", "head.mask is Mask.UP_TO"),
+            "mask": ("argmax.py", "head.mask in (Mask.UP_TO, Mask.FROM)", "head.mask is Mask.UP_TO"),
             "mask of formulas": ("formula.py", "if mask is Mask.BEFORE:", "if mask is Mask.UP_TO:"),
             "strict acceptance": ("tabulation.py", "vector[0] > 0", "vector[0] >= 0"),
         },

@@ -2,9 +2,9 @@
 
 import contextlib
 from functools import partial
-from importlib import import_module
 from itertools import product
 
+from automata import engines
 from automata.bdd.period import fixed_period
 from automata.checking.certificates import check_certificate, fault_in
 from automata.checking.driver import decide
@@ -29,7 +29,7 @@ from uhat.compiler.dense import dense_dfa, dense_ltl
 from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.formats import render
 from uhat.loading import read
-from uhat.translation import to_brasp, to_dfa, to_ltl, to_model, with_letters
+from uhat.translation import to_brasp, to_dfa, to_graph, to_ltl, with_letters
 
 LIMITS = Limits(max_states=5000, max_size=200_000)
 _BOUNDED_DEPTH = 12
@@ -130,7 +130,7 @@ def flat(dialect, language):
 
 
 def compiled(compiler, language):
-    return compiler(to_model(language, LIMITS), effort=Effort())
+    return compiler(to_graph(language, LIMITS), effort=Effort())
 
 
 def from_dfa(subject):
@@ -155,7 +155,7 @@ def strategy(name, subject):
     question, witness = subject.question()
     circuit, reduction = _circuits(question, subject.rng, name not in ("explicit", "abc"))
     request = Request(LIMITS, certify=name != "abc")
-    search = import_module(f"automata.engines.{name}").search(reduction.circuit, request)
+    search = engines.start_search(name, reduction.circuit, request)
     outcome = finish(search, _BOUNDED_DEPTH + len(witness or ()) if name == "bmc" else None)
     assert (tuple(outcome.start) if isinstance(outcome, Found) else None) == witness, (outcome, witness)
     if witness is None and outcome is not None and request.certify:
@@ -188,17 +188,16 @@ def decided(subject):
 
 
 _TRANSLATIONS = {
-    "table compiler": partial(compiled, sparse_ltl),
-    "layerwise compiler to DFA": partial(compiled, partial(dense_dfa, limits=LIMITS)),
-    "layerwise compiler to formula": partial(compiled, partial(dense_ltl, limits=LIMITS)),
+    "sparse compiler": partial(compiled, sparse_ltl),
+    "dense compiler to DFA": partial(compiled, partial(dense_dfa, limits=LIMITS)),
+    "dense compiler to formula": partial(compiled, partial(dense_ltl, limits=LIMITS)),
     "simplifier": lambda language: simplify(to_ltl(language, LIMITS)),
     "B-RASP to formula": lambda language: to_ltl(to_brasp(language, LIMITS), LIMITS),
     **{f"{name} text": partial(printed, name, name) for name in ("ltl", "uhat", "json", "brasp")},
     **{f"{name} text": partial(printed, name, name) for name in ("dfa", "regex", "rnn")},
     **{f"flat {dialect or 'ltl'} text": partial(flat, dialect) for dialect in (None, "spot", "black")},
 }
-_STRATEGIES = ("explicit", "bmc", "pdr", "forward", "backward", "squaring", "abc")
 TRANSLATIONS = {name: partial(translated, convert) for name, convert in _TRANSLATIONS.items()}
 TRANSLATIONS["DFA to formula"] = from_dfa
-ENGINES = {f"strategy {name}": partial(strategy, name) for name in _STRATEGIES}
+ENGINES = {f"strategy {name}": partial(strategy, name) for name in engines.ENGINES}
 ENGINES |= {"counting": counted, "decide": decided}

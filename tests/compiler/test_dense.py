@@ -13,18 +13,20 @@ from automata.support.limits import Effort, Exhausted, Limits
 from ltl.formula import FUTURE, PAST, Op, postorder
 from tests.sampling import model_accepts, random_model, words
 from uhat.compiler.dense import automaton, dense_dfa, dense_ltl, tabulation
-from uhat.model.model import Affine, Attention, Mask, Model, Relu, Tie
+from uhat.model.layers import Affine, Attention, Mask, Relu, Tie
+from uhat.model.model import Model
+from uhat.translation import to_graph
 
 RULES = list(product(Mask, Tie))
 CONSTANT = Affine((), ())
 
 
 def dfa_of(model):
-    return dense_dfa(model, Limits(), Effort())
+    return dense_dfa(to_graph(model, Limits()), Limits(), Effort())
 
 
 def ltl_of(model):
-    return dense_ltl(model, Limits(), Effort())
+    return dense_ltl(to_graph(model, Limits()), Limits(), Effort())
 
 
 def tied_model(rng, rules, letters=2, width=3):
@@ -185,19 +187,19 @@ def test_effort_is_counted_the_same_each_time_and_is_a_bound():
     spent = []
     for _ in range(2):
         effort = Effort(10**9)
-        assert dense_dfa(delay(6), Limits(), effort).states == 2**7
+        assert dense_dfa(to_graph(delay(6), Limits()), Limits(), effort).states == 2**7
         spent.append(10**9 - effort.left)
     assert spent[0] == spent[1]
-    assert dense_dfa(delay(6), Limits(), Effort(spent[0])).states == 2**7
+    assert dense_dfa(to_graph(delay(6), Limits()), Limits(), Effort(spent[0])).states == 2**7
     with pytest.raises(Exhausted):
-        dense_dfa(delay(6), Limits(), Effort(spent[0] - 1))
+        dense_dfa(to_graph(delay(6), Limits()), Limits(), Effort(spent[0] - 1))
 
 
 def test_a_model_that_is_too_hard_is_given_up_in_little_memory():
     tracemalloc.start()
     try:
         with pytest.raises(Exhausted):
-            dense_dfa(delay(40), Limits(), Effort(100_000))
+            dense_dfa(to_graph(delay(40), Limits()), Limits(), Effort(100_000))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -206,6 +208,6 @@ def test_a_model_that_is_too_hard_is_given_up_in_little_memory():
 
 def test_limits_name_their_options():
     with pytest.raises(LimitReached, match="--max-states"):
-        dense_dfa(delay(8), Limits(max_states=100), Effort())
+        dense_dfa(to_graph(delay(8), Limits()), Limits(max_states=100), Effort())
     with pytest.raises(LimitReached, match="--max-size"):
-        dense_ltl(delay(8), Limits(max_size=5), Effort())
+        dense_ltl(to_graph(delay(8), Limits()), Limits(max_size=5), Effort())

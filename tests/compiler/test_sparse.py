@@ -4,16 +4,18 @@ from fractions import Fraction
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.support.limits import Effort
+from automata.support.limits import Effort, Limits
 from ltl.formula import FUTURE, PAST, Op, postorder
 from tests.sampling import model_accepts, random_model, words
 from uhat.compiler.sparse import heads, tables
 from uhat.compiler.sparse.tables import sparse_ltl
-from uhat.model.model import Affine, Attention, Mask, Model, Tie
+from uhat.model.layers import Affine, Attention, Mask, Tie
+from uhat.model.model import Model
+from uhat.translation import to_graph
 
 
 def assert_same_language(model, longest=5):
-    formula = sparse_ltl(model, Effort())
+    formula = sparse_ltl(to_graph(model, Limits()), Effort())
     for word in words(model.alphabet, longest):
         assert formula.evaluate(word) == model_accepts(model, word), word
 
@@ -54,12 +56,16 @@ def test_scores_are_exact(keys, winner):
         Mask.ALL, Tie.RIGHTMOST, Affine(({},), (1,)), Affine(({0: 1},), (0,)), Affine(({3: 1},), (0,))
     )
     model = Model(Alphabet("ab"), 2, ({0: keys[0], 1: 1}, {0: keys[1]}), (head,), {0: 1})
-    assert sparse_ltl(model, Effort()).accepts("ab") == model.accepts("ab") == (winner == "a")
+    assert (
+        sparse_ltl(to_graph(model, Limits()), Effort()).accepts("ab")
+        == model.accepts("ab")
+        == (winner == "a")
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_leftmost_heads_need_only_the_strict_sometime(seed):
     model = random_model(random.Random(seed), width=2, masks=[Mask.BEFORE], ties=[Tie.LEFTMOST])
-    for f in postorder(sparse_ltl(model, Effort()).formula):
+    for f in postorder(sparse_ltl(to_graph(model, Limits()), Effort()).formula):
         assert f.op not in (PAST | FUTURE) - {Op.PREVIOUS, Op.ONCE}
         assert all((arg.op is Op.ONCE) == (f.op is Op.PREVIOUS) for arg in f.args)

@@ -8,7 +8,7 @@ from automata.support.limits import Limits
 
 def circuit_of(language, alphabet=None, mirrored=False):
     builder = CircuitBuilder(alphabet or language.alphabet, Limits(), mirrored=mirrored)
-    return builder.finish([language.encode(builder)])
+    return builder.finish([builder.encode(language)])
 
 
 def circuit_accepts(circuit, word):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from automata.checking.driver import decide
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
+from automata.dfa.table import explore
 from automata.reading.options import ReadOptions
 from automata.support.limits import Limits
 from tests.sampling import words

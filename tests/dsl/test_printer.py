@@ -8,10 +8,13 @@ from automata.reading.options import ReadOptions
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 from automata.support.source import Source
+from tests.campaigns.inputs import draw
 from tests.sampling import random_model, words
-from uhat.model.model import Affine, Attention, Model, NamedValue
-from uhat.notations.dsl.printer import write_dsl
+from uhat.formats import render
+from uhat.model.layers import Affine, Attention, NamedValue
+from uhat.model.model import Model
 from uhat.notations.dsl.reader import read_dsl
+from uhat.succinctness.families.catalogue import FAMILIES
 
 
 def read(text):
@@ -19,7 +22,7 @@ def read(text):
 
 
 def assert_same_scores(model, rng):
-    again = read(write_dsl(model, Limits()))
+    again = read(render(model, "uhat", Limits()))
     assert again.alphabet == model.alphabet
     for word in [*words(model.alphabet, 1), *(rng.choices(model.alphabet.symbols, k=8) for _ in range(5))]:
         assert [*again.record(word).values.values()][-1] == [*model.record(word).values.values()][-1]
@@ -55,16 +58,31 @@ def test_the_authors_names_are_kept():
         "same = relu('a' + seen{1} - 1)\n"
         "accept same > 1/2\n"
     )
-    assert write_dsl(read(text), Limits()) == text
+    assert render(read(text), "uhat", Limits()) == text
 
 
 def test_products_of_matrices_are_not_multiplied_out():
     layer = Affine(({0: 10**50, 1: 1}, {0: 1, 1: -(10**50)}), (0, 0))
     model = Model(Alphabet("ab"), 2, ({0: 1}, {1: 1}), (layer,) * 300, {0: 1})
-    assert len(write_dsl(model, Limits())) < 300 * 1000
+    assert len(render(model, "uhat", Limits())) < 300 * 1000
     assert_same_scores(model, random.Random(0))
 
 
 def test_output_heeds_the_size_limit():
     with pytest.raises(LimitReached, match="--max-size"):
-        write_dsl(random_model(random.Random(0)), Limits(max_size=10))
+        render(random_model(random.Random(0)), "uhat", Limits(max_size=10))
+
+
+def test_a_printed_graph_keeps_its_language():
+    drawn = [draw(seed)[1].language for seed in range(300)]
+    named = [language for language in drawn if language.notation in ("uhat", "brasp")]
+    assert len(named) > 50
+    for language in named:
+        again = read(render(language, "uhat", Limits()))
+        assert all(again.evaluate(word) == language.evaluate(word) for word in words(language.alphabet, 3))
+
+
+def test_a_program_keeps_its_names_and_comments():
+    text = render(FAMILIES["counter"].program(2), "uhat", Limits())
+    assert "# Verdict: no fault here or earlier" in text
+    assert "\ntoo_long = complete[previous]\n" in text

@@ -15,6 +15,7 @@ from automata.checking.certificates import check_certificate, write_certificate
 from automata.checking.driver import decide
 from automata.checking.properties import Properties
 from automata.checking.question import Question
+from automata.circuit.builder import CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
 from automata.circuit.invariant import StateSet
 from automata.dfa.minimization import minimize
@@ -172,7 +173,7 @@ def test_a_pattern_with_a_huge_dfa_goes_through_the_circuit():
 
 
 def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
-    real = race.begin
+    real = race.start_search
 
     def crashing(strategy, circuit, request):
         if strategy != "forward":
@@ -180,7 +181,7 @@ def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
         return real(strategy, circuit, request)
 
     monkeypatch.setattr(child, "_can_fork", lambda: True)
-    monkeypatch.setattr(race, "begin", crashing)
+    monkeypatch.setattr(race, "start_search", crashing)
     monkeypatch.setattr(portfolio, "_glance", lambda cases, case: None)
     language = uhat.load("ltl:a & X(b & X(b & X a))", alphabet="a,b")
     assert decide("empty", [language], Limits()).witness == tuple("abba")
@@ -190,7 +191,7 @@ def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
 
 
 def test_a_witness_that_does_not_replay_is_never_reported(monkeypatch):
-    monkeypatch.setattr(Ltl, "encode", lambda self, builder: TRUE)
+    monkeypatch.setattr(CircuitBuilder, "encode", lambda self, language: TRUE)
     with pytest.raises(uhat.Error, match="does not replay"):
         decide("empty", [uhat.load("ltl:Y b", alphabet="a,b")], Limits())
 

@@ -9,10 +9,9 @@ from automata.alphabet import Alphabet
 from automata.bdd import long_word
 from automata.bdd.period import fixed_period
 from automata.checking.certificates import fault_in
-from automata.checking.portfolio import STRATEGIES
 from automata.checking.question import Question
 from automata.circuit.reduction import Reduction, reduce
-from automata.engines import abc, squaring
+from automata.engines import ENGINES, abc, squaring
 from automata.search import Found, Request
 from automata.support.limits import Limits
 from ltl.formula import Op, all_of, node
@@ -20,7 +19,7 @@ from ltl.language import Ltl
 from tests.sampling import formula_holds, random_formula, words
 
 LONGEST = 5
-OWN = [name for name in STRATEGIES if name != "abc"]
+OWN = [name for name in ENGINES if name != "abc"]
 
 
 def finish(search, give_up=None):

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from automata.alphabet import Alphabet
+from automata.circuit.builder import to_circuit
 from automata.counting.words import first_words
 from automata.dfa.dfa import Dfa
 from automata.exports.aiger import write_aiger
@@ -16,7 +17,7 @@ from tests.exports.tools import ODD_SYMBOLS, tool
 from tests.regexes.patterns import dfa_of, random_pattern, regex
 from tests.sampling import random_dfa, random_formula, words
 from uhat.loading import read, read_options
-from uhat.translation import to_circuit, to_dfa
+from uhat.translation import to_dfa
 
 
 def formula(text, **options):

@@ -9,7 +9,7 @@ import uhat
 from automata.alphabet import Alphabet
 from tests.sampling import ALLOWED, words
 from uhat import learning
-from uhat.model.model import Mask
+from uhat.model.layers import Mask
 
 torch = pytest.importorskip("torch", reason="needs uhat[torch]")
 safetensors = pytest.importorskip("safetensors.torch", reason="needs uhat[torch]")

@@ -13,7 +13,8 @@ from automata.support.notes import Note
 from tests.sampling import model_accepts, random_model, words
 from uhat import learning
 from uhat.learning.samples import random_words
-from uhat.model.model import Affine, Attention, Mask, Model, Tie
+from uhat.model.layers import Affine, Attention, Mask, Tie
+from uhat.model.model import Model
 
 torch = pytest.importorskip("torch", reason="needs uhat[torch]")
 pytest.importorskip("safetensors", reason="needs uhat[torch]")

@@ -7,7 +7,8 @@ import pytest
 from automata.alphabet import Alphabet
 from tests.sampling import model_accepts, random_model, words
 from uhat.learning.start_token import without_start
-from uhat.model.model import Affine, Attention, Mask, Model, Tie
+from uhat.model.layers import Affine, Attention, Mask, Tie
+from uhat.model.model import Model
 
 CAUSAL = (Mask.BEFORE, Mask.UP_TO)
 

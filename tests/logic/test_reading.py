@@ -172,7 +172,7 @@ def test_printing_reads_back_as_the_same_formula(propositional):
 
 @pytest.mark.parametrize("symbol", AWKWARD)
 def test_an_undeclared_formula_stays_undeclared(symbol):
-    from automata.reading.symbols import quote
+    from automata.support.quoting import quote
 
     ltl = parse(f"{quote(symbol)} U true")
     again = parse(write_ltl(ltl, Limits()))

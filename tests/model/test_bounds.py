@@ -3,7 +3,7 @@ from random import Random
 
 from tests.sampling import random_model, words
 from uhat.model.bounds import vector_bounds
-from uhat.model.model import NamedValue
+from uhat.model.layers import NamedValue
 
 
 def showing_everything(model):

@@ -1,15 +1,16 @@
 import gc
 import pickle
 import random
+import weakref
 from fractions import Fraction
 
 import pytest
 
 from automata.alphabet import Alphabet
 from tests.sampling import ALLOWED, model_accepts, random_model, words
-from uhat.model import evaluator
 from uhat.model.attention import attend
-from uhat.model.model import Affine, Attention, Mask, Model, NamedValue, Tie
+from uhat.model.layers import Affine, Attention, Mask, NamedValue, Tie
+from uhat.model.model import Model
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -64,8 +65,7 @@ def test_the_prepared_steps_neither_outlive_the_model_nor_travel_with_it():
     pickled = pickle.dumps(model)
     model.accepts("ab")
     assert pickle.dumps(model) == pickled
-    identity = id(model)
-    assert identity in evaluator._programs
+    alive = weakref.ref(model)
     del model
     gc.collect()
-    assert identity not in evaluator._programs
+    assert alive() is None

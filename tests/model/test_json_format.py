@@ -10,14 +10,14 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.limits import MAX_WIDTH, Limits
 from automata.support.source import Source
 from tests.sampling import random_model, words
-from uhat.loading import read_json
+from uhat import loading
 from uhat.notations.matrices.json_format import write_model
 
 SAMPLE = (Path(__file__).parent.parent / "samples" / "model.json").read_text()
 
 
 def read(text):
-    return read_json(Source.of_text(text, "m.json"), ReadOptions())
+    return loading.read(Source.of_text(text, "m.json"), "json", ReadOptions())
 
 
 def test_the_stored_sample_accepts_words_that_end_in_ab():

@@ -4,13 +4,13 @@ from fractions import Fraction
 import pytest
 
 from automata.alphabet import Alphabet
-from automata.support.errors import InputError
+from automata.support.errors import LimitReached
 from tests.sampling import ALLOWED, model_accepts, random_model, words
 from uhat.model import layout
 from uhat.model.graph import ONE, Graph, Value
+from uhat.model.layers import Attention, Mask, Relu, Tie
 from uhat.model.layout import lay_out
 from uhat.model.lifting import lift
-from uhat.model.model import Attention, Mask, Relu, Tie
 
 
 def random_graph(rng, word, size):
@@ -103,7 +103,7 @@ def test_long_chains_stay_narrow():
 def test_an_oversized_layout_is_refused(monkeypatch, limit, says):
     monkeypatch.setattr(layout, limit, 5)
     graph = Graph(Alphabet("ab"))
-    with pytest.raises(InputError, match=says):
+    with pytest.raises(LimitReached, match=says):
         lay_out(graph, sum(graph.relu(graph.letter("a") - k) for k in range(6)))
 
 
@@ -130,5 +130,5 @@ def test_a_hopeless_layout_is_refused_before_any_layer_is_written(monkeypatch):
     chain, previous = [graph.letter("a")], graph.head(Mask.BEFORE, Tie.RIGHTMOST)
     for k in range(200):
         chain.append(graph.read(previous, chain[-1] + (chain[199 - k] if k >= 100 else 0)))
-    with pytest.raises(InputError, match="rows"):
+    with pytest.raises(LimitReached, match="rows"):
         lay_out(graph, chain[-1])

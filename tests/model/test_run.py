@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from automata.language import Trace
 from automata.reading.options import ReadOptions
+from automata.trace import Trace
 from uhat.cli.trace_view import print_trace
 from uhat.loading import load_together
 

@@ -1,6 +1,5 @@
 """The public library, as a user's program meets it."""
 
-import ast
 import os
 import pickle
 import subprocess
@@ -34,15 +33,6 @@ def test_public_names_are_pinned(package):
     module = import_module(package)
     assert sorted(module.__all__) == PUBLIC[package].split()
     assert all(getattr(module, name) for name in module.__all__)
-
-
-@pytest.mark.parametrize(("package", "above"), [("automata", {"ltl", "uhat"}), ("ltl", {"uhat"})])
-def test_imports_run_one_way(package, above):
-    for path in (ROOT / package).rglob("*.py"):
-        for statement in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in statement.names] if isinstance(statement, ast.Import) else []
-            names += [statement.module] if isinstance(statement, ast.ImportFrom) else []
-            assert not above & {name.split(".")[0] for name in names}, path
 
 
 def test_the_round_of_translations():

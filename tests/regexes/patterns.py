@@ -9,6 +9,7 @@ from automata.regexes.parser import read_regex
 from automata.support.limits import Limits
 from automata.support.source import Source
 from tests.sampling import words
+from uhat.translation import to_dfa
 
 LONGEST = 4
 ALL = {"", *map("".join, words(Alphabet("abc"), LONGEST))}
@@ -21,7 +22,7 @@ def regex(text, alphabet=None):
 
 
 def dfa_of(text, alphabet=None):
-    return minimize(regex(text, alphabet).to_dfa(Limits()))
+    return minimize(to_dfa(regex(text, alphabet), Limits()))
 
 
 def concatenation(left, right):

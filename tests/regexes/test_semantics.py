@@ -9,6 +9,7 @@ from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 from tests.dfa.circuits import circuit_accepts, circuit_of
 from tests.regexes.patterns import ALL, dfa_of, random_pattern, regex
+from uhat.translation import to_dfa
 
 
 def test_evaluator_dfa_and_circuits_agree_with_the_definition():
@@ -34,7 +35,7 @@ def test_a_pattern_with_a_huge_dfa_has_a_small_circuit():
         assert circuit.latches < 130
         assert len(circuit.gates) < 300
     with pytest.raises(LimitReached, match="--max-states"):
-        regex(".*a.{40}", "ab").to_dfa(Limits(max_states=1000))
+        to_dfa(regex(".*a.{40}", "ab"), Limits(max_states=1000))
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

@@ -8,23 +8,23 @@ import pytest
 
 from automata.alphabet import Alphabet
 from automata.checking.driver import decide
+from automata.circuit.builder import to_circuit
 from automata.reading.options import ReadOptions
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.source import Source
 from tests.sampling import random_dfa, random_model, words
-from uhat.loading import load_together, read_json
-from uhat.model.model import Affine, Mask
-from uhat.notations.rnn.construction import to_rnn
+from uhat.loading import load_together, read
+from uhat.model.layers import Affine, Mask
 from uhat.notations.rnn.json_format import write_rnn
 from uhat.notations.rnn.network import Rnn
-from uhat.translation import to_circuit, to_dfa
+from uhat.translation import to_dfa, to_rnn
 
 SAMPLE = (Path(__file__).parent.parent / "samples" / "rnn.json").read_text()
 
 
 def read(text):
-    return read_json(Source.of_text(text, "r.json"), ReadOptions())
+    return loading.read(Source.of_text(text, "r.json"), "json", ReadOptions())
 
 
 def random_rnn(rng):

@@ -16,6 +16,7 @@ from uhat.loading import load_together, read_options
 from uhat.notations.functions import Majority, Parity
 from uhat.sensitivity.analysis import analyze
 from uhat.sensitivity.horizon import dfa_up_to
+from uhat.translation import to_dfa
 
 
 def load(spec, **options):
@@ -156,7 +157,7 @@ def test_an_automaton_for_short_words_agrees_on_them(seed):
 @pytest.mark.parametrize("function", [Parity(), Parity(1), Parity(4)], ids=lambda f: f.name)
 def test_each_function_equals_its_automaton(function):
     for length in range(1, 7):
-        assert verdicts(function.to_dfa(Limits()), length) == verdicts(function, length)
+        assert verdicts(to_dfa(function, Limits()), length) == verdicts(function, length)
 
 
 def test_majority_counts_its_words():

@@ -9,7 +9,7 @@ from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.source import Source
 from tests.tilings.direct import solve, spell
-from uhat.loading import read_json
+from uhat.loading import read
 from uhat.succinctness.families.catalogue import tower
 from uhat.succinctness.tilings.drawing import grid_svg, grid_text
 from uhat.succinctness.tilings.json_format import write_tiling
@@ -19,7 +19,7 @@ TILING, MACHINE = ((SAMPLES / f"sample.{kind}.json").read_text() for kind in ("t
 
 
 def load(text):
-    return read_json(Source.of_text(text), ReadOptions())
+    return read(Source.of_text(text), "json", ReadOptions())
 
 
 def test_the_stored_sample_is_read_and_written():

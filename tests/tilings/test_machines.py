@@ -10,8 +10,9 @@ from automata.reading.options import ReadOptions
 from automata.support.limits import Limits
 from automata.support.source import Source
 from tests.tilings.direct import solve
-from uhat.loading import load_together, read_json
+from uhat.loading import load_together, read
 from uhat.succinctness.tilings.json_format import write_tiling
+from uhat.translation import to_matrices
 
 
 def fewest_steps(machine):
@@ -54,7 +55,7 @@ def test_solutions_are_accepting_runs():
     rng, outcomes = random.Random(7), set()
     for _ in range(250):
         machine = random_machine(rng)
-        tiling = read_json(Source.of_text(json.dumps(machine)), ReadOptions())
+        tiling = read(Source.of_text(json.dumps(machine)), "json", ReadOptions())
         solution, steps = solve(json.loads(write_tiling(tiling, Limits()))), fewest_steps(machine)
         assert (solution and len(solution) - 3) == steps, machine
         outcomes.add(steps)
@@ -64,8 +65,8 @@ def test_solutions_are_accepting_runs():
 @pytest.mark.parametrize(("tape", "rows"), [("11", 6), ("1", None), ("111", None)])
 def test_from_the_machine_to_emptiness_of_a_transformer(tape, rows):
     machine = json.loads((Path(__file__).parents[2] / "examples/even.turing.json").read_text())
-    tiling = read_json(Source.of_text(json.dumps({**machine, "input": list(tape)})), ReadOptions())
-    result = decide("empty", [tiling.to_model(Limits())], Limits())
+    tiling = read(Source.of_text(json.dumps({**machine, "input": list(tape)})), "json", ReadOptions())
+    result = decide("empty", [to_matrices(tiling, Limits())], Limits())
     assert result.answer is (rows is None)
     assert rows is None or (len(tiling.rows(result.witness)) == rows and tiling.accepts(result.witness))
 

@@ -6,15 +6,16 @@ from automata.reading.options import ReadOptions
 from automata.support.limits import Limits
 from automata.support.source import Source
 from tests.tilings.direct import is_solution, rows_of, solve, spell, varied_problems
-from uhat.loading import read_json
+from uhat.loading import read
+from uhat.model.layers import Attention, Mask, Tie
 from uhat.model.measures import size_in_bits
-from uhat.model.model import Attention, Mask, Tie
 from uhat.notations.brasp.builder import reverse_program
 from uhat.succinctness.families.catalogue import tower
+from uhat.translation import to_brasp, to_matrices
 
 
 def load(problem):
-    return read_json(Source.of_text(json.dumps(problem)), ReadOptions())
+    return read(Source.of_text(json.dumps(problem)), "json", ReadOptions())
 
 
 def corruptions(rng, problem, symbols):
@@ -37,8 +38,8 @@ def test_corrupted_words_are_rejected_exactly_when_the_direct_checker_does():
     rng, verdicts = random.Random(5), []
     for problem in varied_problems(rng, 2):
         tiling = load(problem)
-        program = tiling.to_brasp(Limits())
-        model, mirror = program.to_model(Limits()), reverse_program(program).to_model(Limits())
+        program = to_brasp(tiling, Limits())
+        model, mirror = to_matrices(program, Limits()), to_matrices(reverse_program(program), Limits())
         for word in corruptions(rng, problem, tiling.alphabet.symbols):
             verdicts.append(is_solution(problem, word))
             found = [language.accepts(word) for language in (tiling, program, model)]
@@ -48,18 +49,18 @@ def test_corrupted_words_are_rejected_exactly_when_the_direct_checker_does():
 
 def test_emptiness_and_the_shortest_word_agree_with_the_direct_solver():
     for problem in varied_problems(random.Random(6), 3):
-        result, solution = decide("empty", [load(problem).to_model(Limits())], Limits()), solve(problem)
+        result, solution = decide("empty", [to_matrices(load(problem), Limits())], Limits()), solve(problem)
         assert result.answer is (solution is None), problem
         assert solution is None or list(result.witness) == spell(problem, solution), problem
 
 
 def heads(program):
-    layers = program.to_model(Limits()).layers
+    layers = to_matrices(program, Limits()).layers
     return [(layer.mask, layer.tie) for layer in layers if isinstance(layer, Attention)]
 
 
 def test_the_reduction_looks_one_way():
-    program = tower(3).to_brasp(Limits())
+    program = to_brasp(tower(3), Limits())
     assert set(heads(program)) == {(Mask.BEFORE, Tie.RIGHTMOST)}
     *mirrored, closing = heads(reverse_program(program))
     assert set(mirrored) == {(Mask.AFTER, Tie.LEFTMOST)}
@@ -67,5 +68,5 @@ def test_the_reduction_looks_one_way():
 
 
 def test_the_reduction_is_polynomial():
-    small, large = (size_in_bits(tower(n).to_model(Limits())) for n in (16, 32))
+    small, large = (size_in_bits(to_matrices(tower(n), Limits())) for n in (16, 32))
     assert large < 5 * small

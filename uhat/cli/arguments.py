@@ -14,7 +14,8 @@ from automata.support.errors import InputError
 from automata.support.limits import MAX_DIGITS, Limits
 from automata.support.numbers import parse_integer
 from uhat.cli.output import print_note
-from uhat.loading import READERS, load_together, read_options
+from uhat.loading import load_together, read_options
+from uhat.notations.registry import READABLE
 
 SPEC_HELP = "a file, ltl:FORMULA, re:PATTERN, or - for standard input"
 
@@ -86,7 +87,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--from",
         dest="notation",
-        choices=READERS,
+        choices=READABLE,
         help="the notation of standard input or an unknown extension",
     )
     group.add_argument(

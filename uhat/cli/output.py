@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import IntEnum
 
-from automata.support.processes.status import report_display
+from automata.support.status import report_display
 from automata.support.writing import write_file
 
 

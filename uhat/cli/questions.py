@@ -6,7 +6,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from automata.checking.driver import ENGINES, decide
+from automata.checking.driver import ENGINE_OPTIONS, decide
 from automata.checking.question import Kind
 from automata.checking.result import Result
 from automata.language import Language
@@ -39,7 +39,9 @@ def add_question_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--certificate", type=EvidenceFile, metavar="FILE", help="back a yes with a proof for uhat check"
     )
-    parser.add_argument("--engine", choices=ENGINES, help="use only this engine (default: all side by side)")
+    parser.add_argument(
+        "--engine", choices=ENGINE_OPTIONS, help="use only this engine (default: all side by side)"
+    )
     add_reading_options(parser)
 
 

@@ -10,7 +10,7 @@ import sys
 import time
 from typing import Any, Self, TextIO
 
-from automata.support.processes import status
+from automata.support import status
 
 _QUIET_SECONDS = 1.0
 _WIPE = "\r\x1b[K"

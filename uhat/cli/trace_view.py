@@ -11,8 +11,8 @@ from functools import cache
 from rich.cells import cell_len
 from rich.style import Style
 
-from automata.exports.trace_table import NOTHING, TableRow, trace_table
-from automata.language import Trace
+from automata.support.notebook import NOTHING, TableRow
+from automata.trace import Trace
 
 _GAP = 2
 _PIPE_WIDTH = 100
@@ -21,7 +21,7 @@ _STYLES = {"position": "dim", "letter": "bold", "head": "cyan", "value": "none"}
 
 def print_trace(trace: Trace) -> None:
     """A row that ends in `->` gives the position where that head looks, or `-` where it sees nothing."""
-    rows = trace_table(trace)
+    rows = trace.table()
     terminal = sys.stdout.isatty()
     coloured = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     margin = max(cell_len(row.label) for row in rows)

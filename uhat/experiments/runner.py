@@ -12,7 +12,7 @@ import torch
 
 from automata.support.errors import InputError, Place
 from automata.support.limits import Limits
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 from automata.support.writing import require_writable, write_file
 from uhat.experiments.checkpoint import Checkpoint
 from uhat.experiments.study import Study

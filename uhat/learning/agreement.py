@@ -14,7 +14,8 @@ from automata.support.notes import note
 from uhat.learning.network import Transformer, checked_words, require_transformer
 from uhat.learning.settings import MAX_LENGTH
 from uhat.learning.to_model import literal_model, network_to_model
-from uhat.model.model import Attention, Model, NamedValue
+from uhat.model.layers import Attention, NamedValue
+from uhat.model.model import Model
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from automata.support.notes import note
 from uhat.learning.network import Head, PartialRelu, SelfAttention, Transformer
 from uhat.learning.tensors import FLOATS, linear_of
 from uhat.model.bounds import Bound, affine_bounds, vector_bounds, with_attended
-from uhat.model.model import Affine, Attention, Model, Number, Relu, Row
+from uhat.model.layers import Affine, Attention, Number, Relu, Row
+from uhat.model.model import Model
 
 
 def model_to_network(model: Model, dtype: torch.dtype, limits: Limits) -> Transformer:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from automata.alphabet import Alphabet, Word
 from automata.support.errors import InputError
 from uhat.learning.tokens import token_names
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 _MOST_SCORES = 2**22  # That a head holds at once while words are classified.
 

@@ -6,7 +6,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 from automata.support.errors import InputError
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 MAX_LENGTH = 1024  # Of a word that is trained or tested on. Attention is quadratic in it.
 TEST_FACTOR = 4  # The test words are up to this many times longer than the training words.

@@ -13,11 +13,12 @@ from math import ceil
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet
-from automata.language import Trace
+from automata.trace import Trace
 from uhat.model.bounds import Bound, row_bound, vector_bounds, with_attended
 from uhat.model.graph import ONE, ZERO, Graph, Value
+from uhat.model.layers import Affine, Attention, Layer, Mask, Number, Relu, Row, Tie
 from uhat.model.layout import lay_out
-from uhat.model.model import Affine, Attention, Layer, Mask, Model, Number, Relu, Row, Tie
+from uhat.model.model import Model
 
 Vector = list[Value]
 

@@ -10,8 +10,10 @@ from torch import Tensor, nn
 from automata.support.errors import InputError
 from uhat.learning.network import AttentionHead, FeedForward, PartialRelu, SelfAttention, Transformer
 from uhat.learning.refusals import require_supported
+from uhat.learning.start_token import without_start
 from uhat.learning.tensors import require_finite
-from uhat.model.model import Affine, Attention, Layer, Mask, Model, Number, Relu, Row, Tie
+from uhat.model.layers import Affine, Attention, Layer, Mask, Number, Relu, Row, Tie
+from uhat.model.model import Model
 
 _NOTHING = Affine((), ())
 
@@ -21,7 +23,6 @@ def network_to_model(network: Transformer) -> Model:
     model = literal_model(network)
     if network.start is None:
         return model
-    from uhat.learning.start_token import without_start
 
     return without_start(model, network.start, read_at_start=network.read_at == "start")
 

@@ -16,7 +16,7 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.notes import note
 from automata.support.processes.budget import run_bounded
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 from uhat.learning.agreement import Disagreement, on_witness
 from uhat.learning.fitting import accuracy, fit, new_network, redraw_scored_heads
 from uhat.learning.network import Transformer

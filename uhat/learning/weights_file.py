@@ -18,7 +18,7 @@ from uhat.learning.network import AttentionHead, FeedForward, Head, PartialRelu,
 from uhat.learning.refusals import require_supported
 from uhat.learning.stock import Reading, from_stock_tensors
 from uhat.learning.tensors import Store
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 VERSION = 1
 

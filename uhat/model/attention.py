@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from operator import mul
 
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 Column = Sequence[int]
 Vector = tuple[int, ...]

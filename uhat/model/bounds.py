@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from math import lcm
 from typing import NamedTuple
 
-from uhat.model.model import Affine, Attention, Model, Number, Relu, Row
+from uhat.model.layers import Affine, Attention, Number, Relu, Row
+from uhat.model.model import Model
 
 
 class Bound(NamedTuple):

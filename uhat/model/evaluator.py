@@ -5,44 +5,18 @@ A coordinate is held as a column of integers, one for each position, over a fixe
 
 from __future__ import annotations
 
-import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache, cached_property
 from math import gcd, lcm
 from operator import mul
 from typing import Any, NamedTuple
 
 from automata.alphabet import Letter, Word
-from automata.language import Trace
+from automata.trace import Trace
 from uhat.model.attention import Column, attend
-from uhat.model.model import Affine, Attention, Mask, Model, NamedValue, Number, Relu, Row, Tie
-
-
-def model_accepts(model: Model, word: Word) -> bool:
-    """Whether the model accepts the word. Time and memory are linear in its length."""
-    program = _programs.get(id(model))
-    if program is None:
-        plan = _Plan(model, ())
-        program = _programs[id(model)] = plan.program([plan.score.column])
-        weakref.finalize(model, _programs.pop, id(model), None)
-    return program.run(word)[0][-1] > 0
-
-
-def model_trace(model: Model, word: Word) -> Trace:
-    """The run with each named value, where each head looks, and as `accept` the product `<t, v_i>`."""
-    plan = _Plan(model, model.names)
-    shown = {named.name: plan.named[named.name] for named in model.names}
-    shown["accept" if "accept" not in shown else "<t, v>"] = plan.score
-    wanted = [*(coordinate.column for coordinate in shown.values()), *(column for _, _, column in plan.heads)]
-    columns = dict(zip(wanted, plan.program(wanted).run(word), strict=True))
-    values = {name: _exact(columns[column], denominator) for name, (column, denominator) in shown.items()}
-    heads: dict[str, list[int | None]] = {}
-    for name, depth, column in plan.heads:
-        targets = [target + 1 if 0 <= target < len(word) else None for target in columns[column]]
-        # One head may serve several layers, and is then shown once.
-        if heads.setdefault(name or f"layer {depth}", targets) != targets:
-            heads[f"{name} (layer {depth})"] = targets
-    return Trace(word, columns[plan.score.column][-1] > 0, values, heads)
+from uhat.model.graph import Graph, LetterTable, Read, Value
+from uhat.model.layers import Affine, Attention, Mask, Matrices, NamedValue, Number, Relu, Row, Tie
 
 
 class _Coordinate(NamedTuple):
@@ -73,35 +47,88 @@ class _Program(NamedTuple):
         return [columns[column] for column in self.results]
 
 
-# By the model's identity, for as long as it lives. A program holds no reference to its model.
-_programs: dict[int, _Program] = {}
+class Evaluator:
+    """The steps that compute a model's values, from its layers or from its graph, whichever was given."""
 
-
-class _Plan:
-    """The steps that compute every coordinate of every layer. A copied coordinate keeps its column."""
-
-    def __init__(self, model: Model, names: Iterable[NamedValue]) -> None:
+    def __init__(self) -> None:
         self.steps: list[_Step] = []
         self.heads: list[tuple[str, int, int]] = []  # Name, depth and column of targets.
         self.named: dict[str, _Coordinate] = {}
+        self.score = _Coordinate(0, 1)
         self._known: dict[_Step, int] = {}
+
+    @classmethod
+    def of_layers(cls, model: Matrices) -> Evaluator:
+        self = cls()
         names_at: dict[int, list[NamedValue]] = {}
-        for named in names:
+        for named in model.names:
             names_at.setdefault(named.depth, []).append(named)
-        vector = self._embed(model)
+        vector = list(map(self._embed, model.embedding_columns()))
+        shown = {}
         for depth, layer in enumerate((None, *model.layers)):
             if isinstance(layer, Relu):
                 for k in layer.coordinates:
-                    vector[k] = vector[k]._replace(column=self._step(_relu, None, vector[k].column))
+                    vector[k] = self._derive(_relu, vector[k])
             elif isinstance(layer, Affine):
                 vector = self._apply(layer, vector)
             elif layer is not None:
                 vector = self._attend(layer, vector, depth)
             for named in names_at.get(depth, ()):
-                self.named[named.name] = self._combine(named.row, named.bias, vector)
+                shown[named.name] = self._combine(named.row, named.bias, vector)
+        self.named = {named.name: shown[named.name] for named in model.names}
         self.score = self._combine(model.accept, 0, vector)
+        return self
 
-    def program(self, results: Sequence[int]) -> _Program:
+    @classmethod
+    def of_graph(cls, graph: Graph, accept: Value) -> Evaluator:
+        self = cls()
+        nodes: list[_Coordinate] = []
+
+        def column(value: Value) -> _Coordinate:
+            return self._combine(value.terms, value.constant, nodes)
+
+        @cache
+        def targets(number: int) -> int:
+            head = graph.heads[number]
+            return self._look(head.mask, head.tie, [(column(q), column(k)) for q, k in head.score])
+
+        for node in graph.nodes:
+            if isinstance(node, LetterTable):
+                nodes.append(self._embed({graph.alphabet.symbols[k]: x for k, x in node.entries}))
+            elif isinstance(node, Read):
+                nodes.append(self._derive(_fetch, column(node.value), targets(node.head)))
+            else:
+                nodes.append(
+                    self._derive(_relu, column(node.value)) if node.rectified else column(node.value)
+                )
+        self.heads = [(head.name, k + 1, targets(k)) for k, head in enumerate(graph.heads)]
+        self.named = {name: column(value) for name, value in graph.names.items()}
+        self.score = column(accept)
+        return self
+
+    def accepts(self, word: Word) -> bool:
+        """Time and memory are linear in the word's length."""
+        return self._verdict.run(word)[0][-1] > 0
+
+    def trace(self, word: Word) -> Trace:
+        """The run with each named value, where each head looks, and as `accept` the product `<t, v_i>`."""
+        shown = {**self.named, "accept" if "accept" not in self.named else "<t, v>": self.score}
+        wanted = [*(coordinate.column for coordinate in shown.values()), *(c for _, _, c in self.heads)]
+        columns = dict(zip(wanted, self._program(wanted).run(word), strict=True))
+        values = {name: _exact(columns[column], denominator) for name, (column, denominator) in shown.items()}
+        heads: dict[str, list[int | None]] = {}
+        for name, depth, column in self.heads:
+            targets = [target + 1 if 0 <= target < len(word) else None for target in columns[column]]
+            # One head may serve several layers, and is then shown once.
+            if heads.setdefault(name or f"layer {depth}", targets) != targets:
+                heads[f"{name} (layer {depth})"] = targets
+        return Trace(word, columns[self.score.column][-1] > 0, values, heads)
+
+    @cached_property
+    def _verdict(self) -> _Program:
+        return self._program([self.score.column])
+
+    def _program(self, results: Sequence[int]) -> _Program:
         """Only the steps that the `results` depend on."""
         needed, steps = set(results), []
         for made in reversed(range(len(self.steps))):
@@ -118,17 +145,14 @@ class _Plan:
             self.steps.append(step)
         return column
 
-    def _embed(self, model: Model) -> list[_Coordinate]:
-        tables: list[dict[str, Number]] = [{} for _ in range(model.embedding_width)]
-        for symbol, row in zip(model.alphabet.symbols, model.embedding, strict=True):
-            for k, value in row.items():
-                tables[k][symbol] = value
-        vector = []
-        for table in tables:
-            denominator = lcm(*(value.denominator for value in table.values()))
-            vector.append(_Coordinate(len(self.steps), denominator))
-            self.steps.append(_Step(_look_up, {s: int(x * denominator) for s, x in table.items()}, ()))
-        return vector
+    def _derive(self, operation: Callable[..., Column], source: _Coordinate, *others: int) -> _Coordinate:
+        """For operations that keep the denominator."""
+        return _Coordinate(self._step(operation, None, source.column, *others), source.denominator)
+
+    def _embed(self, table: Mapping[str, Number]) -> _Coordinate:
+        denominator = lcm(*(value.denominator for value in table.values()))
+        self.steps.append(_Step(_look_up, {s: int(x * denominator) for s, x in table.items()}, ()))
+        return _Coordinate(len(self.steps) - 1, denominator)
 
     def _apply(self, affine: Affine, vector: Sequence[_Coordinate]) -> list[_Coordinate]:
         return [self._combine(row, bias, vector) for row, bias in zip(affine.rows, affine.bias, strict=True)]
@@ -151,20 +175,29 @@ class _Plan:
         query, key = layer.query, layer.key
         # A zero query or a constant key adds the same to every score that one position compares.
         telling = [k for k, row in enumerate(key.rows) if row and (query.rows[k] or query.bias[k])]
-        queries = [self._combine(query.rows[k], query.bias[k], vector) for k in telling]
-        keys = [self._combine(key.rows[k], key.bias[k], vector) for k in telling]
-        below = [q.denominator * k.denominator for q, k in zip(queries, keys, strict=True)]
-        denominator = lcm(*below)
-        scaled = [
-            q.column if d == denominator else self._step(_affine, ((denominator // d,), 0), q.column)
-            for q, d in zip(queries, below, strict=True)
+        pairs = [
+            (
+                self._combine(query.rows[k], query.bias[k], vector),
+                self._combine(key.rows[k], key.bias[k], vector),
+            )
+            for k in telling
         ]
-        targets = self._step(_targets, (layer.mask, layer.tie), *scaled, *(k.column for k in keys))
+        targets = self._look(layer.mask, layer.tie, pairs)
         self.heads.append((layer.name, depth, targets))
         both, width = vector + vector, len(vector)
         for k in {k for row in layer.output.rows for k in row if k >= width}:
-            both[k] = both[k]._replace(column=self._step(_fetch, None, both[k].column, targets))
+            both[k] = self._derive(_fetch, both[k], targets)
         return self._apply(layer.output, both)
+
+    def _look(self, mask: Mask, tie: Tie, pairs: Sequence[tuple[_Coordinate, _Coordinate]]) -> int:
+        """The column of a head's targets, from its pairs of a query and a key."""
+        below = [q.denominator * k.denominator for q, k in pairs]
+        denominator = lcm(*below)
+        scaled = [
+            q.column if d == denominator else self._step(_affine, ((denominator // d,), 0), q.column)
+            for (q, _), d in zip(pairs, below, strict=True)
+        ]
+        return self._step(_targets, (mask, tie), *scaled, *(k.column for _, k in pairs))
 
 
 def _look_up(word: Word, table: dict[Letter, int]) -> Column:

@@ -1,10 +1,11 @@
-"""A model as a graph of values, with no coordinates or layers. `uhat.model.layout` assigns those.
+"""A model as a graph of values, with no coordinates or layers. Every compiler starts from it.
 
-graph = Graph(Alphabet("ab"))
-previous = graph.head(Mask.BEFORE, Tie.RIGHTMOST, name="previous")
-after_a = graph.read(previous, graph.letter("a"))
-graph.names["ab"] = graph.relu(graph.letter("b") + after_a - 1)
-model = lay_out(graph, accept=graph.names["ab"])
+The DSL, B-RASP and matrices all give such a graph. This one accepts the words that end in `ab`:
+
+    graph = Graph(Alphabet("ab"))
+    previous = graph.head(Mask.BEFORE, Tie.RIGHTMOST, name="previous")
+    after_a = graph.read(previous, graph.letter("a"))
+    model = GraphModel(graph, accept=graph.letter("b") + after_a - 1)
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet
-from uhat.model.model import Mask, Number, Tie
+from uhat.model.layers import Mask, Number, Tie
 
 _SHARED_TERMS = 32
 _SHARED_BITS = 256
@@ -128,6 +129,7 @@ class Graph:
         self.nodes: list[Node] = []
         self.heads: list[HeadNode] = []
         self.names: dict[str, Value] = {}
+        self.comments: dict[str, str] = {}  # To print above a name's line, or under "" above them all.
         self._nodes: dict[Node, Value] = {}
         self._heads: dict[HeadNode, int] = {}
 
@@ -135,6 +137,18 @@ class Graph:
         twin = Graph(self.alphabet)
         twin.nodes, twin.heads, twin.names = list(self.nodes), list(self.heads), dict(self.names)
         twin._nodes, twin._heads = dict(self._nodes), dict(self._heads)
+        return twin
+
+    def over(self, alphabet: Alphabet) -> Graph:
+        """The same graph, for the same symbols in another order."""
+        twin = Graph(alphabet)
+        for node in self.nodes:
+            if isinstance(node, LetterTable):
+                twin.table({self.alphabet.symbols[k]: x for k, x in node.entries})
+            else:
+                twin._node(node)
+        twin.heads, twin._heads = list(self.heads), dict(self._heads)
+        twin.names, twin.comments = dict(self.names), dict(self.comments)
         return twin
 
     def letter(self, symbol: str) -> Value:
@@ -207,6 +221,13 @@ class Graph:
                     heads.add(node.head)
                     needed.update(k for value in self.operands(node.head) for k in value.terms)
         return sorted(needed)
+
+    def size(self, nodes: Iterable[int]) -> int:
+        """The terms of these nodes, and of the heads that they read."""
+        listed = [self.nodes[k] for k in nodes]
+        heads = {node.head for node in listed if isinstance(node, Read)}
+        size = sum(len(value.terms) + 1 for head in heads for value in self.operands(head))
+        return size + sum(len(n.entries if isinstance(n, LetterTable) else n.value.terms) + 1 for n in listed)
 
     def _node(self, node: Node) -> Value:
         fresh = Value({len(self.nodes): 1})

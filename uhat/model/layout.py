@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count
 
-from automata.support.errors import InputError
+from automata.support.errors import LimitReached
 from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
 from uhat.model.graph import ONE, Graph, HeadNode, LetterTable, Pointwise, Read, Value
-from uhat.model.model import Affine, Attention, Layer, Model, NamedValue, Number, Relu, Row
+from uhat.model.layers import Affine, Attention, Layer, NamedValue, Number, Relu, Row
+from uhat.model.model import Model
 from uhat.model.schedule import Step, schedule
 
 _Form = tuple[Row, Number]  # A row and its bias.
@@ -20,7 +21,7 @@ def lay_out(graph: Graph, accept: Value) -> Model:
 
     Independent ReLUs share a layer, and so do independent reads of one head; a head that is read again
     later takes another layer. A coordinate lasts only while something needs it. The graph's names and
-    named heads appear in the model's traces. Raises `InputError` past the limits on width and size.
+    named heads appear in the model's traces. Raises `LimitReached` past the limits on width and size.
     """
     one = graph.table(dict.fromkeys(graph.alphabet.symbols, 1))
     roots = [accept, *graph.names.values()]
@@ -226,11 +227,11 @@ def _require_room(steps: Sequence[Step], needs: Sequence[Sequence[_Use]]) -> Non
 
 def _require_within_limits(width: int, size: int) -> None:
     if width > MAX_WIDTH:
-        raise InputError(f"the model needs a width of {width:,} or more, past the limit of {MAX_WIDTH:,}")
+        raise LimitReached(f"the matrices need a width of {width:,} or more, past the limit of {MAX_WIDTH:,}")
     if size > MAX_LAYOUT:
-        raise InputError(
-            f"the model's layers need more than {MAX_LAYOUT:,} rows in all, which is the limit",
-            "each layer copies every value that is used later, so define values close to their use",
+        raise LimitReached(
+            f"the matrices need more than {MAX_LAYOUT:,} rows in all, which is the limit; "
+            "each layer copies every value that is used later, so define values close to their use"
         )
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from uhat.model.graph import ONE, Graph, Value
-from uhat.model.model import Affine, Attention, Model, NamedValue, Number, Relu, Row
+from uhat.model.layers import Affine, Attention, NamedValue, Number, Relu, Row
+from uhat.model.model import Model
 
 # A longer sum gets a node before it is used again. So the graph is at most this many times the model's size.
 _REPEATED_TERMS = 4
@@ -38,13 +39,9 @@ def _reusable(value: Value, graph: Graph) -> Value:
 
 
 def _embed(model: Model, graph: Graph) -> list[Value]:
-    tables: list[dict[str, Number]] = [{} for _ in range(model.embedding_width)]
-    for symbol, row in zip(model.alphabet.symbols, model.embedding, strict=True):
-        for k, number in row.items():
-            tables[k][symbol] = number
     return [
         ONE if len(table) == model.alphabet.size and set(table.values()) == {1} else graph.table(table)
-        for table in tables
+        for table in model.embedding_columns()
     ]
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from uhat.model.model import Affine, Attention, Mask, Model, Number, Relu, Row, Tie
+from uhat.model.layers import Affine, Attention, Mask, Matrices, Number, Relu, Row, Tie
 
 _LAYER_BITS = 2  # Which of the three kinds.
 _HEAD_BITS = 4  # Which of the five masks and two tie rules.
 
 
-def describe(model: Model) -> dict[str, object]:
+def model_facts(model: Matrices) -> dict[str, object]:
     """`depth` counts the attention layers, and `layers` those of every kind."""
     heads = [layer for layer in model.layers if isinstance(layer, Attention)]
     return {
@@ -23,7 +23,7 @@ def describe(model: Model) -> dict[str, object]:
     }
 
 
-def size_in_bits(model: Model) -> int:
+def size_in_bits(model: Matrices) -> int:
     """The bits of a sparse description, without its separators.
 
     A number that is not zero takes a sign, a numerator and a denominator, and a weight also its column.
@@ -42,7 +42,7 @@ def affine_bits(affine: Affine, columns: int) -> int:
     return rows_bits(affine.rows, columns) + sum(_number_bits(bias) for bias in affine.bias if bias)
 
 
-def affine_maps(model: Model) -> Iterator[tuple[Affine, int]]:
+def affine_maps(model: Matrices) -> Iterator[tuple[Affine, int]]:
     """Each affine map of the layers, with the number of columns that it reads."""
     for layer, width in zip(model.layers, model.widths, strict=False):
         if isinstance(layer, Attention):

@@ -2,126 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
-from fractions import Fraction
-from typing import TYPE_CHECKING, ClassVar
+from functools import cached_property
+from typing import ClassVar
 
 from automata.alphabet import Alphabet, Word
-from automata.language import Language, Trace, require_same_symbols
+from automata.language import Language, require_same_symbols
 from automata.support.numbers import counted
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
-
-Number = int | Fraction
-Row = Mapping[int, Number]  # A sparse vector: the entries that are not zero, by column.
-
-
-class Mask(StrEnum):
-    """The positions `j` that position `i` may look at."""
-
-    BEFORE = "j<i"
-    UP_TO = "j<=i"
-    AFTER = "j>i"
-    FROM = "j>=i"
-    ALL = "all"
-
-
-class Tie(StrEnum):
-    LEFTMOST = "leftmost"
-    RIGHTMOST = "rightmost"
-
-
-@dataclass(frozen=True)
-class Affine:
-    """An affine map, and the layer that applies it at each position."""
-
-    rows: tuple[Row, ...]
-    bias: tuple[Number, ...]  # One for each row.
-
-
-@dataclass(frozen=True)
-class Attention:
-    """`output` reads the position's own vector and then, from column `width` on, the attended one."""
-
-    mask: Mask
-    tie: Tie
-    query: Affine
-    key: Affine
-    output: Affine
-    name: str = ""
-
-
-@dataclass(frozen=True)
-class Relu:
-    coordinates: tuple[int, ...]
-
-
-Layer = Affine | Attention | Relu
-
-
-@dataclass(frozen=True)
-class NamedValue:
-    """A name that the author gave to `row . v + bias`, where `v` has passed `depth` layers."""
-
-    name: str
-    depth: int
-    row: Row
-    bias: Number = 0
+from automata.trace import Trace
+from uhat.model.evaluator import Evaluator
+from uhat.model.layers import Matrices, layer_content, rows_content
+from uhat.model.measures import model_facts
 
 
 @dataclass(frozen=True, repr=False)
-class Model(Language):
+class Model(Matrices, Language):
     """A transformer. It accepts a word when `accept . v > 0` for the last position's final vector."""
 
     kind: ClassVar[str] = "uhat"
-    alphabet: Alphabet
-    embedding_width: int
-    embedding: tuple[Row, ...]  # One for each symbol, in alphabet order.
-    layers: tuple[Layer, ...]
-    accept: Row
-    names: tuple[NamedValue, ...] = ()
-
-    @property
-    def widths(self) -> list[int]:
-        """The width of the embedding, and then the width after each layer."""
-        widths = [self.embedding_width]
-        for layer in self.layers:
-            result = layer.output if isinstance(layer, Attention) else layer
-            widths.append(len(result.rows) if isinstance(result, Affine) else widths[-1])
-        return widths
+    notation: ClassVar[str] = "json"
 
     def evaluate(self, word: Word) -> bool:
-        from uhat.model.evaluator import model_accepts
-
-        return model_accepts(self, word)
+        return self._evaluator.accepts(word)
 
     def record(self, word: Word) -> Trace:
-        from uhat.model.evaluator import model_trace
+        return self._evaluator.trace(word)
 
-        return model_trace(self, word)
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator.of_layers(self)
 
-    def encode(self, builder: CircuitBuilder) -> int:
-        from uhat.compiler.driver import encode_model
-
-        return encode_model(self, builder)
+    def content(self) -> object:
+        return [rows_content(self.embedding), *map(layer_content, self.layers), rows_content([self.accept])]
 
     def describe(self) -> dict[str, object]:
-        from uhat.model.measures import describe
-
-        return describe(self)
+        return model_facts(self)
 
     def over(self, alphabet: Alphabet) -> Model:
         require_same_symbols(self.alphabet, alphabet)
         embedding = tuple(self.embedding[self.alphabet.index[symbol]] for symbol in alphabet.symbols)
         return replace(self, alphabet=alphabet, embedding=embedding)
-
-    def _repr_html_(self) -> str:
-        from uhat.notations.dsl.notebook import model_html
-
-        return model_html(self)
 
     def __hash__(self) -> int:
         return hash((self.alphabet, len(self.layers), frozenset(self.accept.items())))

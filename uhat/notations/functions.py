@@ -6,18 +6,16 @@ import re
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from math import comb
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 from automata.alphabet import Alphabet, Word
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
+from automata.dfa.table import explore
 from automata.language import Language, require_same_symbols
 from automata.reading.options import ReadOptions
 from automata.support.errors import InputError
 from automata.support.limits import MAX_REPEAT, Limits
 from automata.support.source import Source
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
 
 BITS = Alphabet("01")
 
@@ -25,6 +23,7 @@ BITS = Alphabet("01")
 @dataclass(frozen=True, kw_only=True)
 class Function(Language):
     kind: ClassVar[str] = "function"
+    notation: ClassVar[str] = "function"
     alphabet: Alphabet = BITS
 
     @property
@@ -36,8 +35,8 @@ class Function(Language):
     def to_dfa(self, limits: Limits) -> Dfa:
         """A DFA, not always minimal. Raises `InputError` if there is none."""
 
-    def encode(self, builder: CircuitBuilder) -> int:
-        return self.to_dfa(Limits()).encode(builder)
+    def content(self) -> object:
+        return self.name
 
     def describe(self) -> dict[str, object]:
         """A function has no parts to count, so its size is that of its name."""
@@ -94,6 +93,10 @@ class Majority(Function):
         limits.check_size(length * 3 // 10, "the count, in digits,")
         ties = 0 if length % 2 else comb(length, length // 2)
         return ((1 << length) - ties) // 2
+
+
+def function_to_dfa(function: Function, limits: Limits) -> Dfa:
+    return function.to_dfa(limits)
 
 
 def read_function(source: Source, options: ReadOptions) -> Function:

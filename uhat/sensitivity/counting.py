@@ -8,7 +8,7 @@ from fractions import Fraction
 from automata.dfa.dfa import Dfa
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
-from automata.support.processes.status import report_known
+from automata.support.status import report_known
 from uhat.sensitivity.layers import Letters, LetterStep, common_step, steps_of, unroll
 
 Counts = dict[int, int]  # The number of words, by sensitivity.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from automata.circuit.builder import to_circuit
 from automata.circuit.reduction import Reduction, reduce
 from automata.dfa.determinization import determinize
 from automata.dfa.dfa import Dfa
 from automata.language import Language
 from automata.support.limits import Effort, Limits
-from uhat.translation import to_circuit, with_letters
+from uhat.translation import with_letters
 
 
 def dfa_up_to(language: Language, length: int, limits: Limits) -> Dfa:

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from operator import and_, or_
 
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
+from automata.dfa.table import explore
 from automata.support.limits import Limits
 
 # For each state of a layer, its successor in the next under each class of letters.

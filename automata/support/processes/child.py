@@ -16,8 +16,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import automata
+from automata.notation import NOTATIONS
+from automata.support import status
 from automata.support.errors import Error, InternalError, LimitReached
-from automata.support.processes import status
 
 _SET_PARENT_DEATH_SIGNAL = 1
 _START = (
@@ -124,7 +125,7 @@ class Child:
         """Start a fresh interpreter. Unlike multiprocessing, it does not import the caller's script."""
         import subprocess
 
-        job = pickle.dumps((sys.path, list(automata.__path__))) + pickle.dumps((function, args))
+        job = pickle.dumps((sys.path, list(automata.__path__))) + pickle.dumps((NOTATIONS, function, args))
         reader, feeder = os.pipe()
         with open(feeder, "wb") as feed:
             try:
@@ -148,7 +149,8 @@ def resume(job: Any, writer: int, parent: int) -> NoReturn:
     """The entry point of a spawned child."""
 
     def call() -> object:
-        function, args = pickle.load(job)
+        notations, function, args = pickle.load(job)
+        NOTATIONS.update(notations)
         return function(*args)
 
     os.set_inheritable(writer, False)

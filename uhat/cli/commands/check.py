@@ -1,10 +1,10 @@
-"""`uhat check`: verify a certificate against the SPECs, with no search."""
+"""`uhat check`: verify a certificate against the SPECs."""
 
 from __future__ import annotations
 
 import argparse
 
-from automata.checking.certificates import check_certificate
+from automata.checking.reproof import check_or_prove_again
 from automata.support.numbers import format_number
 from automata.support.source import Source
 from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
@@ -27,14 +27,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     source = Source.of_file(args.certificate)
-    question, fault = check_certificate(source, *load_operands(args, args.specs), limits_of(args))
+    question, fault, reproved = check_or_prove_again(
+        source, *load_operands(args, args.specs), limits_of(args)
+    )
+    facts: dict[str, object]
     if fault or question is None:
         text, facts = f"invalid: {fault}", {"reason": fault}
     else:
         bound = None if question.max_length is None else format_number(question.max_length)
         scope = "of every length" if bound is None else f"up to length {bound}"
         text = f"valid: {_CLAIMS[question.kind]}, for {'the assumed ' * bool(args.assume)}words {scope}"
-        facts = {"question": question.kind, "max_length": bound}
+        facts = {"question": question.kind, "max_length": bound, "reproved": reproved}
     if args.json:
         print_json({"valid": fault is None, **facts})
     else:

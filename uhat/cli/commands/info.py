@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from automata.reading.symbols import quote_if_needed
+from automata.support.quoting import quote_if_needed
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_specs
 from uhat.cli.output import Exit, print_facts
 

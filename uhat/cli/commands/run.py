@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 
 from automata.alphabet import Alphabet, Word
-from automata.exports.trace_table import printable
-from automata.language import Language, Trace
+from automata.language import Language
 from automata.support.errors import InputError, Place
 from automata.support.limits import Limits
 from automata.support.numbers import format_number
 from automata.support.source import LOOKALIKES, Source
+from automata.trace import Trace, printable
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.output import Exit, print_json
 

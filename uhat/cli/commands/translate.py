@@ -9,10 +9,12 @@ from automata.language import Language
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.writing import require_writable
+from ltl.measures import dag_size
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
-from uhat.formats import FORMATS, JSON_FORMATS, format_for, render
+from uhat.formats import JSON_FORMATS, format_for, render
+from uhat.notations.registry import WRITABLE
 from uhat.translation import to_ltl
 
 EXAMPLE = "uhat translate 're:(ab)+' --to uhat -o pairs.uhat"
@@ -24,9 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument(
         "--to",
-        choices=FORMATS,
+        choices=WRITABLE,
         metavar="FORMAT",
-        help=f"{', '.join(FORMATS)} (default: by the extension of -o)",
+        help=f"{', '.join(WRITABLE)} (default: by the extension of -o)",
     )
     parser.add_argument(
         "-o", "--output", type=OutputFile, metavar="FILE", help="write there (default: standard output)"
@@ -45,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     args.to = format_for(args.to, args.output)
     if args.to is None:
-        raise InputError("no format is given", f"give --to with one of: {', '.join(FORMATS)}")
+        raise InputError("no format is given", f"give --to with one of: {', '.join(WRITABLE)}")
     flat = args.flat or args.flat_dialect
     if (flat and args.to != "ltl") or (args.minimize and args.to not in ("ltl", "latex")):
         raise InputError("--flat and --minimize apply to formulas", "use them with --to ltl")
@@ -71,7 +73,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _minimized(language: Language, limits: Limits, started: float) -> tuple[Language, dict[str, object]]:
-    from ltl.measures import dag_size
     from ltl.synthesis.smallest import smallest_formula
 
     formula = to_ltl(language, limits)

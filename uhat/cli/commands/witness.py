@@ -14,14 +14,16 @@ from ltl.formula import FALSE
 from uhat.cli.arguments import integer, limits_of
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as
-from uhat.formats import FORMATS, format_for, render
+from uhat.formats import format_for, render
 from uhat.notations.brasp.builder import reverse_program
-from uhat.notations.brasp.program import Line, Program
-from uhat.notations.brasp.to_dsl import program_to_dsl
+from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.program import Program
+from uhat.notations.registry import WRITABLE
 from uhat.succinctness.families.catalogue import FAMILIES
 from uhat.succinctness.families.room import require_room
 from uhat.succinctness.tilings.json_format import read_machine, read_tiling, write_tiling
 from uhat.succinctness.tilings.tiling import Tiling
+from uhat.translation import to_brasp
 
 EXAMPLE = "uhat witness tower 3 -o tower3.uhat"
 
@@ -34,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "n", metavar="N", type=integer, nargs="?", help="the bits of an address; a tiling has its own default"
     )
     parser.add_argument(
-        "--to", choices=[*FORMATS, "tiling"], help="the format (default: by the extension of -o, else uhat)"
+        "--to", choices=[*WRITABLE, "tiling"], help="the format (default: by the extension of -o, else uhat)"
     )
     parser.add_argument(
         "-o", "--output", type=OutputFile, metavar="FILE", help="write there, and not to standard output"
@@ -59,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--rival and the witness would go to the same place", "give each its own file")
     program, tiling = _member(args, limits)
     if args.to != "tiling":
-        content = _written(reverse_program(program) if args.reversed else program, args.to, limits)
+        content = render(reverse_program(program) if args.reversed else program, args.to, limits)
     elif tiling is None or args.reversed or args.rival:
         raise InputError(
             "this witness is not a tiling", "tower and files are, without --reversed and --rival"
@@ -69,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     if args.rival:
         format_for(args.to, args.rival)
         rival = Program(program.alphabet, (Line("accepted", FALSE),), "Accepts no word.")
-        deliver(_written(rival, args.to, limits), args.rival)
+        deliver(render(rival, args.to, limits), args.rival)
     deliver_as(args.to, content, args)
     return Exit.YES
 
@@ -77,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
 def _member(args: argparse.Namespace, limits: Limits) -> tuple[Program, Tiling | None]:
     if args.family not in FAMILIES:
         tiling = _load_tiling(args.family, args.n)
-        return tiling.to_brasp(limits), tiling
+        return to_brasp(tiling, limits), tiling
     family = FAMILIES[args.family]
     if args.n is None:
         raise InputError("N is missing", f"write, say: uhat witness {args.family} 3")
@@ -99,8 +101,3 @@ def _load_tiling(path: str, n: int | None) -> Tiling:
     if n is not None:
         document.raw["n"] = str(n)  # Before reading, which checks that a machine's input fits its tape.
     return reader(document)
-
-
-def _written(program: Program, format_name: str, limits: Limits) -> str | bytes:
-    # The program's own DSL keeps the comments, which a model does not have.
-    return program_to_dsl(program, limits) if format_name == "uhat" else render(program, format_name, limits)

@@ -4,8 +4,8 @@ A layer could hold exponentially many vectors, but few of them occur. So each ve
 a label, and the model up to a layer becomes a graph whose paths spell each word with its labels. A head
 that looks ahead makes the graph guess, but every word keeps exactly one path.
 
-1. `stages` turns the layers into integer maps, and drops the coordinates that nothing reads. What only
-   the last position needs is computed only there, which covers the whole of the last layer.
+1. `stages` takes the graph laid out in layers, turns those into integer maps, and drops the coordinates
+   that nothing reads. What only the last position needs is computed only there.
 2. `tabulation` goes forwards. On the graph so far it finds which keys can win for which query, and does
    the arithmetic for those pairs only. Where the next graph would cost more than it saves, it goes on
    with one that has extra paths. That adds labels that never occur, and loses none.
@@ -25,20 +25,20 @@ from ltl.language import Ltl
 from uhat.compiler.dense.automaton import tables_to_dfa
 from uhat.compiler.dense.formula import tables_to_ltl
 from uhat.compiler.dense.tabulation import label_tables
-from uhat.model.model import Model
+from uhat.model.graph_model import GraphModel
 
 __all__ = ["layerwise_dfa", "layerwise_ltl"]
 
 
-def dense_dfa(model: Model, limits: Limits, effort: Effort) -> Dfa:
+def dense_dfa(model: GraphModel, limits: Limits, effort: Effort) -> Dfa:
     """The model's minimal DFA, in canonical form. Raises `Exhausted` or `LimitReached`."""
-    return tables_to_dfa(label_tables(model, limits, effort), model.alphabet, limits, effort)
+    return tables_to_dfa(label_tables(model.matrices, limits, effort), model.alphabet, limits, effort)
 
 
-def dense_ltl(model: Model, limits: Limits, effort: Effort) -> Ltl:
+def dense_ltl(model: GraphModel, limits: Limits, effort: Effort) -> Ltl:
     """A formula for the model, read at the last position. Raises `Exhausted` or `LimitReached`.
 
     It looks only in the directions that the model does. If all heads have mask `j<i` and leftmost
     ties, its only temporal operator is `Y O`.
     """
-    return tables_to_ltl(label_tables(model, limits, effort), model.alphabet, limits, effort)
+    return tables_to_ltl(label_tables(model.matrices, limits, effort), model.alphabet, limits, effort)

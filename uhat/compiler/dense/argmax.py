@@ -27,7 +27,7 @@ from uhat.compiler.dense.graphs import (
     shrink,
 )
 from uhat.compiler.dense.heads import NOTHING, HeadTable
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 
 class _Reading(NamedTuple):

@@ -8,8 +8,9 @@ from operator import or_
 from struct import Struct
 
 from automata.alphabet import Alphabet
-from automata.dfa.dfa import Dfa, explore
+from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
+from automata.dfa.table import explore
 from automata.support.limits import Effort, Limits
 from uhat.compiler.dense.argmax import apply_head, directions
 from uhat.compiler.dense.graphs import (

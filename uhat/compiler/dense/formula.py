@@ -12,7 +12,7 @@ from ltl.formula import FALSE, TRUE, Formula, Op, atom, both, either, negate, no
 from ltl.language import Ltl
 from uhat.compiler.dense.heads import HeadTable, Ranking
 from uhat.compiler.dense.tabulation import Tables
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 
 class _Guard(NamedTuple):

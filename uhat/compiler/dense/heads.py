@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from automata.support.limits import Effort
 from uhat.compiler.dense.graphs import Numbering
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 NOTHING = 0  # The entry of a head that has seen no key.
 

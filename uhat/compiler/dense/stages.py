@@ -13,7 +13,8 @@ from operator import add, mul
 from typing import NamedTuple
 
 from automata.support.limits import Effort
-from uhat.model.model import Affine, Attention, Mask, Model, Relu, Tie
+from uhat.model.layers import Affine, Attention, Mask, Relu, Tie
+from uhat.model.model import Model
 
 Vector = tuple[int, ...]
 Form = dict[int, int]  # Weights by column.

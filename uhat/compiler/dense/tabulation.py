@@ -22,7 +22,8 @@ from uhat.compiler.dense.graphs import (
 )
 from uhat.compiler.dense.heads import NOTHING, HeadTable, LabelRow, Ranking, merge_labels
 from uhat.compiler.dense.stages import Stage, Vector, bit_length, plan_stages, product_cost
-from uhat.model.model import Mask, Model
+from uhat.model.layers import Mask
+from uhat.model.model import Model
 
 # An exact graph spares the next stage the pairs of a query and a key that cannot meet. So it may cost
 # about as much as treating all pairs would.

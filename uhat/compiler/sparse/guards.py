@@ -11,7 +11,7 @@ from automata.alphabet import Alphabet
 from automata.bdd.manager import Bdd, Bdds, fold
 from automata.support.limits import Effort
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, atom, both, either, negate, node
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 GuardTable = dict[int, Bdd]  # Where a node takes each of its values. The guards partition all cases.
 

@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from automata.bdd.manager import AND, Bdd, fold, support
 from uhat.compiler.sparse.guards import Guards, GuardTable
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 
 Result = TypeVar("Result", int, Bdd)
 

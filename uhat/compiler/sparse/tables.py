@@ -6,6 +6,7 @@ applied to single values. Listing whole vectors, as the paper does, is exponenti
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,10 +14,12 @@ from automata.bdd.manager import Bdd
 from automata.support.limits import Effort
 from ltl.formula import Formula
 from ltl.language import Ltl
-from uhat.compiler.forms import ONE, Forms, Terms, combine
+from uhat.compiler.normal_form import normalize, split_letters
 from uhat.compiler.sparse.guards import Guards, GuardTable
 from uhat.compiler.sparse.heads import HeadGuards, rank
-from uhat.model.model import Model
+from uhat.model.graph import LetterTable, Read, Value
+from uhat.model.graph_model import GraphModel
+from uhat.model.layers import Number
 
 # A guard past these sizes becomes a variable of its own. That forgets what it has in common with other
 # guards, which may add impossible values but never a wrong one, and keeps the diagrams polynomial.
@@ -30,37 +33,62 @@ class _Value(NamedTuple):
     deferred: frozenset[int] = frozenset()  # The heads whose stand-ins the guards may hold.
 
 
-def sparse_ltl(model: Model, effort: Effort, *, keep_names: bool = False) -> Ltl:
+def sparse_ltl(model: GraphModel, effort: Effort, *, keep_names: bool = False) -> Ltl:
     """The model's formula. With `keep_names`, named conditions stay whole subformulas."""
     return _Tabulation(model, effort, keep_names).run()
 
 
 class _Tabulation:
-    def __init__(self, model: Model, effort: Effort, keep_names: bool) -> None:
-        self.forms = Forms(model, effort)
+    def __init__(self, model: GraphModel, effort: Effort, keep_names: bool) -> None:
+        normal = normalize(model, effort)
+        self.graph, self.accept = normal.graph, normal.accept
         self.guards = Guards(model.alphabet, effort)
-        self.keep_names = keep_names
+        self.node_names: dict[int, str] = {}  # Of nodes that are not zero exactly where a named value is not.
+        for name, value in self.graph.names.items() if keep_names else ():
+            if len(value.terms) == 1 and not value.constant:
+                self.node_names.setdefault(next(iter(value.terms)), name)
         self.names: dict[Formula, str] = {}
         self.values: dict[int, _Value] = {}
         self.heads: dict[int, tuple[HeadGuards, frozenset[int]]] = {}
 
     def run(self) -> Ltl:
-        for number in self.forms.needed():
-            argument, head = self.forms.nodes[number]
-            value = self._sum(argument, floor=True) if head is None else self._fetch(head, argument)
-            self.values[number] = self._named(value, self.forms.names.get(number))
-        verdict = self._sum(self.forms.accept, floor=True, sign_only=True)
+        for number in self._needed():
+            node = self.graph.nodes[number]
+            assert not isinstance(node, LetterTable)
+            value = (
+                self._fetch(node.head, node.value)
+                if isinstance(node, Read)
+                else self._sum(node.value, floor=True)
+            )
+            self.values[number] = self._named(value, self.node_names.get(number))
+        verdict = self._sum(self.accept, floor=True, sign_only=True)
         accepted = self._resolved(~verdict.table.get(0, self.guards.false), verdict.deferred)
         return Ltl(self.guards.formula(accepted), self.guards.alphabet, "last", self.names)
 
-    def _sum(self, terms: Terms, *, floor: bool = False, sign_only: bool = False) -> _Value:
-        """The table of a form; with `floor`, of its ReLU. With `sign_only`, only 0 is exact."""
-        guards, letters = self.guards, self.forms.letters
-        parts = [(weight, self.values[node]) for node, weight in terms if node >= letters]
+    def _needed(self) -> Iterator[int]:
+        """The ReLUs and reads that acceptance depends on, depth first, which keeps related atoms together."""
+        seen: set[int] = set()
+        stack = [(k, False) for k in sorted(self.accept.terms, reverse=True)]
+        while stack:
+            number, expanded = stack.pop()
+            node = self.graph.nodes[number]
+            if expanded:
+                yield number
+            elif number not in seen and not isinstance(node, LetterTable):
+                seen.add(number)
+                score = self.graph.operands(node.head) if isinstance(node, Read) else []
+                stack.append((number, True))
+                stack += [(k, False) for v in (node.value, *score) for k in sorted(v.terms, reverse=True)]
+
+    def _sum(self, argument: Value, *, floor: bool = False, sign_only: bool = False) -> _Value:
+        """The table of a value; with `floor`, of its ReLU. With `sign_only`, only 0 is exact."""
+        guards = self.guards
+        letters, rest = split_letters(self.graph, argument)
+        parts = [(int(weight), self.values[node]) for node, weight in sorted(rest.terms.items())]
         spans = [sorted((weight * min(part.table), weight * max(part.table))) for weight, part in parts]
         least = list(accumulate((low for low, _ in reversed(spans)), initial=0))
         most = list(accumulate((high for _, high in reversed(spans)), initial=0))
-        total = _Value(self._letter_table({node: weight for node, weight in terms if node < letters}))
+        total = _Value(self._letter_table(letters, int(rest.constant)))
         for weight, part in [(1, _Value({0: guards.true})), *parts]:
             guards.work(2 + len(total.table) * len(part.table))
             # A partial sum that the remaining terms cannot lift above 0 needs no guard.
@@ -73,43 +101,41 @@ class _Tabulation:
                         value = min(value, certain) if sign_only else value
                         table[value] = table[value] | guard if value in table else guard
             total = self._trimmed(_Value(table, total.deferred | part.deferred), complete=not floor)
-        if floor and (rest := ~guards.any_of(total.table.values())).satisfiable():
-            total.table[0] = rest
+        if floor and (zero := ~guards.any_of(total.table.values())).satisfiable():
+            total.table[0] = zero
         return total
 
-    def _letter_table(self, weights: dict[int, int]) -> GuardTable:
+    def _letter_table(self, weights: dict[int, Number], constant: int) -> GuardTable:
         guards = self.guards
         guards.work(len(weights))
-        constant = weights.pop(ONE, 0)
         groups: dict[int, list[Bdd]] = {}
         for letter, weight in weights.items():
-            groups.setdefault(constant + weight, []).append(guards.letters[letter])
+            groups.setdefault(constant + int(weight), []).append(guards.letters[letter])
         table = {value: guards.any_of(members) for value, members in groups.items()}
         if (rest := ~guards.any_of(table.values())).satisfiable():
             table[constant] = rest
         return table
 
-    def _fetch(self, head: int, argument: Terms) -> _Value:
+    def _fetch(self, head: int, argument: Value) -> _Value:
         if head not in self.heads:
             self.heads[head] = self._head(head)
         guarded, deferred = self.heads[head]
         return _Value(guarded.fetch(self._settled(self._sum(argument))), deferred)
 
     def _head(self, number: int) -> tuple[HeadGuards, frozenset[int]]:
-        head = self.forms.heads[number]
+        head = self.graph.heads[number]
         queries, keys, fixed, deferred = [], [], [], {number}
-        for weight, query_terms, key_terms in head.products:
-            query = self._sum(query_terms)
+        for query_value, key in head.score:
+            query = self._sum(query_value)
             if len(query.table) == 1:
                 # Keys with a fixed query count only through their sum, which has far fewer classes.
-                fixed.append((weight * next(iter(query.table)), key_terms))
+                fixed.append((next(iter(query.table)), key))
             else:
-                queries.append({weight * value: guard for value, guard in query.table.items()})
-                keys.append(self._settled(self._sum(key_terms)))
+                queries.append(query.table)
+                keys.append(self._settled(self._sum(key)))
                 deferred |= query.deferred
-        shared = combine((factor, dict(terms)) for factor, terms in fixed)
         queries.append({1: self.guards.true})
-        keys.append(self._settled(self._sum(tuple((node, int(w)) for node, w in sorted(shared.items())))))
+        keys.append(self._settled(self._sum(Value.combination(fixed))))
         guarded = HeadGuards(self.guards, head.mask, head.tie, rank(self.guards, queries, keys))
         return guarded, frozenset(deferred if guarded.deferred else ())
 
@@ -155,7 +181,7 @@ class _Tabulation:
 
     def _named(self, value: _Value, name: str | None) -> _Value:
         table = value.table
-        if not (self.keep_names and name) or value.deferred or len(table) != 2 or 0 not in table:
+        if not name or value.deferred or len(table) != 2 or 0 not in table:
             return value
         formula = self.guards.formula(~table[0])
         self.names.setdefault(formula, name)

@@ -18,7 +18,8 @@ from uhat.experiments.profiles import neighbourhoods, profile_columns, sensitivi
 from uhat.experiments.settings import RandomInit
 from uhat.experiments.study import Study
 from uhat.experiments.tables import Row, draw_line, grouped
-from uhat.model.model import Affine, Attention, Layer, Mask, Model, Relu, Tie
+from uhat.model.layers import Affine, Attention, Layer, Mask, Relu, Tie
+from uhat.model.model import Model
 from uhat.notations.functions import BITS
 from uhat.sensitivity.analysis import analyze
 from uhat.sensitivity.networks.arguments import seeded

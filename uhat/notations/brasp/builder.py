@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from automata.alphabet import Alphabet
 from ltl.formula import FALSE, TRUE, Formula
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import at, predicate
+from uhat.notations.brasp.lines import Line, Selector
 from uhat.notations.brasp.names import Names
-from uhat.notations.brasp.program import Line, Program, Selector
+from uhat.notations.brasp.program import Program
 
 _FIRST = Selector(Tie.LEFTMOST, Mask.ALL, TRUE)
 _MIRRORED = {

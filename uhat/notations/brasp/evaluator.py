@@ -10,37 +10,37 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 
 from automata.alphabet import Word
-from automata.language import Trace
+from automata.trace import Trace
 from ltl.formula import Formula, postorder
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import Reference, evaluate_bits, leaves
-from uhat.notations.brasp.program import Line, Program, Selector
+from uhat.notations.brasp.lines import Line, Selector
 
 
-def program_accepts(program: Program, word: Word) -> bool:
-    return _Run(program, word).accepted
+def lines_accept(lines: Sequence[Line], word: Word) -> bool:
+    return _Run(lines, word).accepted
 
 
-def program_trace(program: Program, word: Word) -> Trace:
-    run = _Run(program, word)
+def lines_trace(lines: Sequence[Line], word: Word) -> Trace:
+    run = _Run(lines, word)
     heads = {
         line.name: [j + 1 if j < len(word) else None for j in run.targets[line.search]]
-        for line in program.lines
+        for line in lines
         if line.search
     }
     return Trace(word, run.accepted, {name: list(row) for name, row in run.rows.items()}, heads)
 
 
 class _Run:
-    def __init__(self, program: Program, word: Word) -> None:
+    def __init__(self, lines: Sequence[Line], word: Word) -> None:
         self.word = word
         self.ones = int.from_bytes(b"\1" * len(word))
         self.letters: dict[str, bytes] = {}
         self.rows: dict[str, bytes] = {}
         self.targets: dict[Selector, list[int]] = {}  # The word's length stands for "nothing found".
-        for line in program.lines:
+        for line in lines:
             self.rows[line.name] = self._line(line).to_bytes(len(word))
-        self.accepted = bool(self.rows[program.lines[-1].name][-1])
+        self.accepted = bool(self.rows[lines[-1].name][-1])
 
     def _line(self, line: Line) -> int:
         if line.search is None or line.default is None:

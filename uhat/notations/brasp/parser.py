@@ -9,14 +9,16 @@ from typing import Any
 from automata.alphabet import Alphabet
 from automata.reading.grammar import Grammar
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import QUOTED, plain_text, quote, read_symbols, require_few_symbols, spelled
+from automata.reading.symbols import plain_text, read_symbols, require_few_symbols
 from automata.support.errors import InputError
 from automata.support.limits import MAX_NESTING
+from automata.support.quoting import QUOTED, quote, spelled
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op, node
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import Position, Reference, leaves, letter, predicate
-from uhat.notations.brasp.program import Line, Program, Selector
+from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.program import Program
 
 _NAME = rf"Q_(?:{QUOTED})|[^\W\d]\w*"
 _RULES = rf"""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from automata.reading.symbols import alphabet_line, quote_if_needed
+from automata.reading.symbols import alphabet_line, comment_lines
 from automata.support.limits import Limits
+from automata.support.quoting import quote_if_needed
 from ltl.formula import TRUE, Formula, Op
-from uhat.model.model import Mask
+from uhat.model.layers import Mask
 from uhat.notations.brasp.expressions import Reference
-from uhat.notations.brasp.program import Line, Program
+from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.program import Program
 
 _MASKS = {Mask.BEFORE: "j<i", Mask.AFTER: "i<j", Mask.UP_TO: "j<=i", Mask.FROM: "i<=j", Mask.ALL: "1"}
 
@@ -20,10 +22,6 @@ def write_brasp(program: Program, limits: Limits) -> str:
             text += ["", *comment_lines(line.comment)]
         text.append(_line_text(line))
     return "\n".join(text) + "\n"
-
-
-def comment_lines(comment: str) -> list[str]:
-    return [f"# {part}" for part in comment.splitlines()]
 
 
 def _line_text(line: Line) -> str:

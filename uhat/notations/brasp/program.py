@@ -6,46 +6,16 @@ See "Masked Hard-Attention Transformers Recognize Exactly the Star-Free Language
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from automata.alphabet import Alphabet, Word
-from automata.language import Language, Trace, require_same_symbols
-from automata.support.limits import Limits
+from automata.language import Language, require_same_symbols
 from automata.support.numbers import counted
-from ltl.formula import Formula, postorder
-from uhat.model.model import Mask, Model, Tie
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
-
-
-@dataclass(frozen=True)
-class Selector:
-    """The leftmost or rightmost `j` where the mask and the score hold."""
-
-    tie: Tie
-    mask: Mask
-    score: Formula
-
-
-@dataclass(frozen=True)
-class Line:
-    """With a `search`, the line is `value` at the position found, or else `default`.
-
-    Only a score, and the value that goes with it, may mention `j`.
-    """
-
-    name: str
-    value: Formula
-    search: Selector | None = None
-    default: Formula | None = None
-    comment: str = ""
-
-    @property
-    def expressions(self) -> tuple[Formula, ...]:
-        if self.search is None or self.default is None:
-            return (self.value,)
-        return self.search.score, self.value, self.default
+from automata.trace import Trace
+from ltl.formula import Formula, flatten, postorder
+from uhat.model.layers import Mask
+from uhat.notations.brasp.evaluator import lines_accept, lines_trace
+from uhat.notations.brasp.lines import Line
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +23,7 @@ class Program(Language):
     """The words on whose last position the last line holds."""
 
     kind: ClassVar[str] = "brasp"
+    notation: ClassVar[str] = "brasp"
     alphabet: Alphabet
     lines: tuple[Line, ...]
     comment: str = ""
@@ -67,22 +38,15 @@ class Program(Language):
         return sum(sizes[f] for f in expressions) + sum(2 if line.search else 1 for line in self.lines)
 
     def evaluate(self, word: Word) -> bool:
-        from uhat.notations.brasp.evaluator import program_accepts
-
-        return program_accepts(self, word)
+        return lines_accept(self.lines, word)
 
     def record(self, word: Word) -> Trace:
-        from uhat.notations.brasp.evaluator import program_trace
+        return lines_trace(self.lines, word)
 
-        return program_trace(self, word)
-
-    def to_model(self, limits: Limits) -> Model:
-        from uhat.notations.brasp.to_dsl import program_to_model
-
-        return program_to_model(self, limits)
-
-    def encode(self, builder: CircuitBuilder) -> int:
-        return self.to_model(builder.limits).encode(builder)
+    def content(self) -> object:
+        nodes, roots = flatten(expression for line in self.lines for expression in line.expressions)
+        heads = [(line.name, line.search and (line.search.tie, line.search.mask)) for line in self.lines]
+        return heads, roots, [(op.value, name, args) for op, name, args in nodes]
 
     def describe(self) -> dict[str, object]:
         searches = [line.search for line in self.lines if line.search]

@@ -13,7 +13,7 @@ from automata.support.errors import InputError
 from automata.support.limits import MAX_BITS
 from automata.support.numbers import parse_rational
 from uhat.model.graph import plain
-from uhat.model.model import Number
+from uhat.model.layers import Number
 from uhat.notations.dsl.constants import power
 from uhat.notations.dsl.syntax import Syntax
 

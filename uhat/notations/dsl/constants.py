@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from automata.support.limits import MAX_BITS
 from automata.support.numbers import format_number
-from uhat.model.model import Number
+from uhat.model.layers import Number
 
 
 def power(base: Number, exponent: int) -> Number:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from automata.reading.symbols import quote
+from automata.support.quoting import quote
 from automata.support.source import Source
 from uhat.model.graph import Graph, Value
-from uhat.model.model import Mask, Number, Tie
+from uhat.model.layers import Mask, Number, Tie
 from uhat.notations.dsl.expressions import Expressions, meaning_of
 from uhat.notations.dsl.loops import lines_of, require_bounded
 from uhat.notations.dsl.syntax import Syntax

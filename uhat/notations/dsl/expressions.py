@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import repeat
 
-from automata.reading.symbols import quote, quote_if_needed, spelled
 from automata.support.errors import InputError
 from automata.support.limits import MAX_BITS, MAX_DIGITS, MAX_EXPANSION
 from automata.support.numbers import format_number, parse_rational
+from automata.support.quoting import quote, quote_if_needed, spelled
 from automata.support.source import Source
 from uhat.model.graph import Graph, Value, plain
-from uhat.model.model import Number
+from uhat.model.layers import Number
 from uhat.notations.dsl.constants import indexed, power
 from uhat.notations.dsl.loops import too_many_passes
 from uhat.notations.dsl.scores import Score

@@ -12,7 +12,7 @@ from contextlib import suppress
 from automata.support.errors import InputError
 from automata.support.limits import MAX_EXPANSION
 from automata.support.source import Source
-from uhat.model.model import Number
+from uhat.model.layers import Number
 from uhat.notations.dsl.columns import OUTSIDE, Batch, Column, Columns, Indices, Unknown, rows
 from uhat.notations.dsl.syntax import Syntax
 

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from automata.exports.html import listing_html
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
+from automata.support.notebook import listing_html
+from uhat.model.graph_model import GraphModel, lifted
 from uhat.model.model import Model
 from uhat.notations.dsl.printer import write_dsl
 
 _LISTED_SIZE = 100_000
 
 
-def model_html(model: Model) -> str:
+def model_html(model: GraphModel | Model) -> str:
     facts = model.describe()
     title = f"Transformer of width {facts['width']} and depth {facts['depth']}, {facts['size']} bits"
+    limits = Limits(max_size=_LISTED_SIZE)
     try:
-        return listing_html(title, write_dsl(model, Limits(max_size=_LISTED_SIZE)))
+        return listing_html(
+            title, write_dsl(lifted(model, limits) if isinstance(model, Model) else model, limits)
+        )
     except LimitReached:
         return listing_html(title, "# Too large to list here.")

@@ -3,75 +3,125 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import count
 
-from automata.reading.symbols import alphabet_line, quote, quote_if_needed
+from automata.reading.symbols import alphabet_line, comment_lines
 from automata.support.limits import Limits
 from automata.support.numbers import format_weight
-from uhat.model.graph import ONE, Graph, LetterTable, Pointwise, Read, Value
-from uhat.model.lifting import lift
-from uhat.model.model import Mask, Model, Number
+from automata.support.quoting import quote, quote_if_needed
+from uhat.model.graph import ONE, Graph, LetterTable, Node, Pointwise, Read, Value
+from uhat.model.graph_model import GraphModel
+from uhat.model.layers import Mask, Number
 from uhat.notations.dsl.syntax import NAME
 
 _NAME = re.compile(rf"{NAME}(\{{(0|-?[1-9][0-9]*)(,(0|-?[1-9][0-9]*))*\}})?")
 _MASKS = {Mask.BEFORE: "j < i", Mask.UP_TO: "j <= i", Mask.AFTER: "j > i", Mask.FROM: "j >= i", Mask.ALL: "j"}
 
+_INLINE = 60
 _Term = tuple[Number, str]  # A multiple of some text. With no text, a constant.
 
 
-def write_dsl(model: Model, limits: Limits) -> str:
-    """One line for each value that acceptance depends on, so the text is linear in the model's size."""
-    graph, accept = lift(model)
-    nodes = graph.cone([accept])
-    printer = _Printer(graph)
-    limits.check_size(printer.size(nodes), "the model")
-    return "\n".join([alphabet_line(model.alphabet), *printer.lines(nodes, accept), ""])
+def write_dsl(model: GraphModel, limits: Limits) -> str:
+    """Only the values that acceptance depends on. The text is linear in the size of the graph."""
+    graph = model.graph
+    nodes = graph.cone([model.accept])
+    limits.check_size(graph.size(nodes), "the model")
+    lines = _Printer(graph, nodes, model.accept).lines()
+    return "\n".join([*comment_lines(graph.comments.get("", "")), alphabet_line(model.alphabet), *lines, ""])
 
 
 class _Printer:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    """Each named value gets a line. Another node gets one unless it is short and is used only once."""
+
+    def __init__(self, graph: Graph, nodes: Sequence[int], accept: Value) -> None:
+        self.graph, self.accept = graph, accept
         self.texts: dict[int, str] = {}
         self.heads: dict[int, str] = {}
         self.wishes: dict[int, str] = {}  # The author's name for a node.
-        for name, value in graph.names.items():
-            if list(value.terms.values()) == [1] and not value.constant:
-                self.wishes.setdefault(next(iter(value.terms)), name)
-        self.reserved = {*self.wishes.values(), *(head.name for head in graph.heads)}
+        self.reserved = {*graph.names, *(head.name for head in graph.heads)}
         self.taken = {"i", "j"}
         self.counters = {prefix: count(1) for prefix in "vh"}
+        self.order: list[tuple[int | str, Node | None]] = []  # Nodes by their index, and comments.
+        self.sums: dict[int, tuple[int, Value]] = {}  # By its newest node, a named sum and its index.
+        self.scores: dict[int, list[tuple[Value, Value]]] = {}  # By head.
+        self._arrange(nodes)
 
-    def size(self, nodes: Sequence[int]) -> int:
-        listed = [self.graph.nodes[k] for k in nodes]
-        heads = {node.head for node in listed if isinstance(node, Read)}
-        size = sum(len(value.terms) + 1 for head in heads for value in self.graph.operands(head))
-        return size + sum(len(n.entries if isinstance(n, LetterTable) else n.value.terms) + 1 for n in listed)
+    def _arrange(self, nodes: Sequence[int]) -> None:
+        """Put each name after the nodes that it reads. A named sum becomes a further node."""
+        graph, needed, waiting = self.graph, set(nodes), list(reversed(nodes))
 
-    def lines(self, nodes: Sequence[int], accept: Value) -> Iterator[str]:
-        symbols = self.graph.alphabet.symbols
-        for index in nodes:
-            node = self.graph.nodes[index]
-            if (
-                isinstance(node, LetterTable)
-                and [x for _, x in node.entries] == [1]
-                and index not in self.wishes
-            ):
-                self.texts[index] = quote(symbols[node.entries[0][0]])
+        def place(newest: int) -> None:
+            while waiting and waiting[-1] <= newest:
+                node = graph.nodes[index := waiting.pop()]
+                if isinstance(node, Read) and node.head not in self.scores:
+                    pairs = graph.heads[node.head].score
+                    self.scores[node.head] = [(self._short(q), Value(self._short(k).terms)) for q, k in pairs]
+                if not isinstance(node, LetterTable):
+                    node = node._replace(value=self._short(node.value))
+                self.order.append((index, node))
+
+        for number, (name, value) in enumerate(graph.names.items(), len(graph.nodes)):
+            if name in graph.comments:
+                self.order.append((graph.comments[name], None))
+            if value.terms and needed.issuperset(value.terms):
+                place(newest := max(value.terms))
+                if value == Value({newest: 1}):
+                    self.wishes.setdefault(newest, name)
+                else:
+                    self.order.append((number, Pointwise(self._short(value), False)))
+                    self.wishes[number], self.sums[newest] = name, (number, value)
+        place(len(graph.nodes))
+
+    def _short(self, value: Value) -> Value:
+        """The same value, with the names of earlier sums where those save terms or hide unnamed nodes."""
+        for newest in sorted(self.sums.keys() & value.terms.keys(), reverse=True):
+            number, named = self.sums[newest]
+            factor = Fraction(value.terms.get(newest, 0), named.terms[newest])
+            shorter = value + (Value({number: 1}) - named) * factor
+            if len(shorter.terms) < len(value.terms) + (newest not in self.wishes):
+                value = shorter
+        return value
+
+    def lines(self) -> Iterator[str]:
+        graph, accept = self.graph, self._short(self.accept)
+        values = [accept, *(node.value for _, node in self.order if isinstance(node, Pointwise | Read))]
+        uses = Counter(k for value in values for k in value.terms)
+        scored = {
+            k for pairs in self.scores.values() for pair in pairs for value in pair for k in value.terms
+        }
+        for index, node in self.order:
+            if isinstance(index, str) or node is None:
+                yield from ("", *comment_lines(str(index)))
                 continue
             if isinstance(node, Read) and node.head not in self.heads:
                 yield self._head(node.head)
-            name = self.texts[index] = self._name(self.wishes.get(index, ""), "v")
-            if isinstance(node, LetterTable):
-                entries = (f"{quote_if_needed(symbols[k])}: {format_weight(x)}" for k, x in node.entries)
-                yield f"embed {name} = {{{', '.join(entries)}}}"
-            elif isinstance(node, Pointwise):
-                text = self._sum(node.value)
-                yield f"{name} = relu({text})" if node.rectified else f"{name} = {text}"
-            else:
-                yield f"{name} = {_sum_text([self._at(node.value, self.heads[node.head])])}"
+            text = self.texts[index] = self._expression(node)
+            is_letter = isinstance(node, LetterTable) and not text.startswith("{")
+            is_brief = graph.names and text.startswith("relu(") and len(text) <= _INLINE
+            if index in self.wishes or not (
+                is_letter or (is_brief and uses[index] == 1 and index not in scored)
+            ):
+                name = self.texts[index] = self._name(self.wishes.get(index, ""), "v")
+                yield f"{'embed ' * text.startswith('{')}{name} = {text}"
         positive = Value({k: x for k, x in accept.terms.items() if x > 0}, max(accept.constant, 0))
         yield f"accept {self._sum(positive)} > {self._sum(positive - accept)}"
+
+    def _expression(self, node: Node) -> str:
+        symbols = self.graph.alphabet.symbols
+        if isinstance(node, Read):
+            return _sum_text([self._at(node.value, self.heads[node.head])])
+        if isinstance(node, Pointwise):
+            return f"relu({self._sum(node.value)})" if node.rectified else self._sum(node.value)
+        if [x for _, x in node.entries] == [1]:
+            return quote(symbols[node.entries[0][0]])
+        return (
+            "{"
+            + ", ".join(f"{quote_if_needed(symbols[k])}: {format_weight(x)}" for k, x in node.entries)
+            + "}"
+        )
 
     def _name(self, wish: str, prefix: str) -> str:
         name = wish
@@ -84,7 +134,7 @@ class _Printer:
         head = self.graph.heads[index]
         name = self.heads[index] = self._name(head.name, "h")
         terms = []
-        for query, key in head.score:
+        for query, key in self.scores[index]:
             (a, left), (b, right) = self._at(query, "i"), self._at(key, "j")
             terms.append((b, right) if query == ONE else (a * b, f"{left}*{right}"))
         score = f" maximizing {_sum_text(terms)}" if terms else ""

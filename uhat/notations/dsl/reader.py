@@ -1,4 +1,4 @@
-"""From the text of a model to its matrices."""
+"""From the text of a model to its graph of values."""
 
 from __future__ import annotations
 
@@ -7,24 +7,25 @@ from collections.abc import Collection
 
 from automata.reading.options import ReadOptions
 from automata.reading.symbols import plain_text
-from automata.support.errors import InputError, Place
+from automata.support.quoting import QUOTED
 from automata.support.source import Source
 from uhat.model.graph import Graph
-from uhat.model.layout import lay_out
-from uhat.model.model import Model
+from uhat.model.graph_model import GraphModel
 from uhat.notations.dsl.expansion import expand
 from uhat.notations.dsl.syntax import NAME, parse_dsl
 
+_TOKEN = re.compile(rf"#.*|({QUOTED}|\w+|\S)")
 
-def read_dsl(source: Source, options: ReadOptions) -> Model:
+
+def read_dsl(source: Source, options: ReadOptions) -> GraphModel:
     """Parameters that the text does not declare are ignored, since another operand may declare them."""
     alphabet, statements = parse_dsl(source)
     graph = Graph(alphabet)
     accept = expand(source, statements, graph, options.parameters)
-    try:
-        return lay_out(graph, accept)
-    except InputError as fault:
-        raise InputError(fault.problem, fault.hint, Place(source.name)) from None
+    tokens = (token[1] for token in _TOKEN.finditer(plain_text(source)) if token[1])
+    declared = declared_parameters(source)
+    given = (f"{name}={value:x}" for name, value in sorted(options.parameters.items()) if name in declared)
+    return GraphModel(graph, accept, " ".join([*tokens, *given]))
 
 
 def declared_parameters(source: Source) -> Collection[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from uhat.model.graph import ONE, Value
-from uhat.model.model import Number
+from uhat.model.layers import Number
 
 
 class Score(NamedTuple):

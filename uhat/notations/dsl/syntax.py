@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.reading.grammar import Grammar
-from automata.reading.symbols import QUOTED, plain_text, read_symbols, unclosed_quote
+from automata.reading.symbols import plain_text, read_symbols, unclosed_quote
 from automata.support.limits import MAX_NESTING
+from automata.support.quoting import QUOTED
 from automata.support.source import LOOKALIKES, Source
 
 NAME = r"[^\W\d]\w*"

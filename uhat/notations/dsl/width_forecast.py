@@ -17,7 +17,7 @@ from random import Random
 from automata.support.errors import InputError
 from automata.support.limits import MAX_WIDTH
 from uhat.model.graph import Graph, Value
-from uhat.model.model import Number
+from uhat.model.layers import Number
 from uhat.model.schedule import REACH, EarliestLevels
 from uhat.notations.dsl.columns import OUTSIDE, Batch, Column, Columns, Indices, Unknown
 from uhat.notations.dsl.constants import indexed

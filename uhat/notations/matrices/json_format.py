@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from automata.reading.json_document import Json
 from automata.support.limits import Limits
+from uhat.model.layers import Affine, Attention, Layer, Mask, Relu, Tie
 from uhat.model.measures import affine_maps
-from uhat.model.model import Affine, Attention, Layer, Mask, Model, Relu, Tie
+from uhat.model.model import Model
 from uhat.notations.matrices.rows import MatrixReader, affine_members, dense_text, embedding_members, entries
 
 _INPUT = "coordinate of the layer's input"

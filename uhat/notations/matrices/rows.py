@@ -10,7 +10,7 @@ from automata.alphabet import Alphabet
 from automata.reading.json_document import Json
 from automata.support.limits import MAX_WIDTH
 from automata.support.numbers import format_weight
-from uhat.model.model import Affine, Number, Row
+from uhat.model.layers import Affine, Number, Row
 
 _EXACT_IN_A_FLOAT = 2**53
 

@@ -1,4 +1,4 @@
-"""From any language to an exact recurrent network whose units are single bits."""
+"""From a circuit to an exact recurrent network whose units are single bits."""
 
 from __future__ import annotations
 
@@ -7,30 +7,16 @@ from operator import and_
 
 from automata.circuit.circuit import Circuit
 from automata.circuit.gates import FALSE, TRUE
-from automata.language import Language
 from automata.support.errors import LimitReached
 from automata.support.limits import MAX_WIDTH, Limits
-from uhat.model.model import Affine, Row
+from uhat.model.layers import Affine, Row
 from uhat.notations.rnn.network import Rnn
-from uhat.translation import to_circuit, to_dfa, with_letters
 
 
-def to_rnn(language: Language, limits: Limits) -> Rnn:
-    """A state unit for each latch of the language's circuit, and one for the verdict.
-
-    A network cannot guess. So where the circuit looks ahead, that of the minimal DFA takes its place.
-    """
-    if isinstance(language, Rnn):
-        return language
-    language = with_letters(language)
-    circuit = to_circuit(language, limits)
-    if circuit.guesses or not _is_unconstrained(circuit):
-        circuit = to_circuit(to_dfa(language, limits), limits)
-    return _network(circuit, limits)
-
-
-def _is_unconstrained(circuit: Circuit) -> bool:
-    """Whether the constraint only rules out codes that are no letter's."""
+def is_deterministic(circuit: Circuit) -> bool:
+    """Whether it makes no guess, and its constraint only rules out codes that are no letter's."""
+    if circuit.guesses:
+        return False
     if any(circuit.first_latch <= node < circuit.first_gate for node in circuit.cone([circuit.constraint])):
         return False
     codes, places = range(circuit.alphabet.size), reversed(range(circuit.alphabet.bits))
@@ -40,7 +26,8 @@ def _is_unconstrained(circuit: Circuit) -> bool:
     return values[circuit.constraint] == every_letter
 
 
-def _network(circuit: Circuit, limits: Limits) -> Rnn:
+def circuit_to_rnn(circuit: Circuit, limits: Limits) -> Rnn:
+    """A state unit for each latch of a deterministic circuit, and one for the verdict."""
     """The embedding is the letter's code, and the gate `a & b` is the unit `relu(a + b - 1)`."""
     state = [*circuit.next] if circuit.accept in circuit.next else [*circuit.next, circuit.accept]
     if len(state) > MAX_WIDTH:

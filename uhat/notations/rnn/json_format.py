@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from automata.reading.json_document import Json
 from automata.support.limits import Limits
-from uhat.model.model import Number
+from uhat.model.layers import Number
 from uhat.notations.matrices.rows import (
     MatrixReader,
     affine_members,

@@ -9,18 +9,17 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from math import lcm
 from operator import mul
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from automata.alphabet import Alphabet, Word
-from automata.dfa.dfa import Dfa, explore
-from automata.language import Language, Trace, require_same_symbols
+from automata.dfa.dfa import Dfa
+from automata.dfa.table import explore
+from automata.language import Language, require_same_symbols
 from automata.support.limits import Limits
 from automata.support.numbers import counted
+from automata.trace import Trace
+from uhat.model.layers import Affine, Number, Row, layer_content, rows_content
 from uhat.model.measures import affine_bits, rows_bits
-from uhat.model.model import Affine, Number, Row
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
 
 State = tuple[int, ...]  # Each unit, in multiples of its smallest step.
 
@@ -46,6 +45,7 @@ class Rnn(Language):
     """
 
     kind: ClassVar[str] = "rnn"
+    notation: ClassVar[str] = "rnn"
     alphabet: Alphabet
     integer_bits: int
     fraction_bits: int
@@ -77,12 +77,12 @@ class Rnn(Language):
         values = {f"h{k}": [state[k] * step for state in states] for k in range(len(self.initial))}
         return Trace(word, self._accepts(states[-1]), values)
 
-    def encode(self, builder: CircuitBuilder) -> int:
-        from uhat.notations.rnn.to_circuit import encode_rnn
+    def content(self) -> object:
+        vectors = [*self.embedding, dict(enumerate(self.initial)), self.accept, {0: self.threshold}]
+        sizes = self.integer_bits, self.fraction_bits, self.embedding_width, len(self.initial)
+        return [sizes, rows_content(vectors), *map(layer_content, self.layers)]
 
-        return encode_rnn(self, builder)
-
-    def to_dfa(self, limits: Limits) -> Dfa:
+    def reachable_dfa(self, limits: Limits) -> Dfa:
         """The states that the network can reach."""
         codes = range(self.alphabet.size)
         states, transitions = explore(

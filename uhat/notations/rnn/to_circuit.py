@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from automata.circuit.builder import CannotMirror, CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
-from uhat.model.model import Number, Row
+from uhat.model.layers import Number, Row
 from uhat.notations.rnn.arithmetic import at_least, clipped_quotient, weighted_sum
 from uhat.notations.rnn.network import Rnn
 

@@ -13,10 +13,12 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.processes.budget import run_bounded
 from automata.support.source import Source
+from ltl.measures import dag_size, tree_size
 from uhat.loading import read
+from uhat.model.measures import size_in_bits
 from uhat.succinctness.blowup.cells import Cell, CellKind, Row
 from uhat.succinctness.blowup.values import value_bits
-from uhat.translation import to_brasp, to_dfa, to_ltl, to_model
+from uhat.translation import to_brasp, to_dfa, to_ltl, to_matrices, to_rnn
 
 _SEARCH_SECONDS = 4.0  # For a smallest formula: each further size costs several times the last.
 
@@ -63,9 +65,8 @@ def _measure(job: CellJob) -> Outcome:
 
 
 def _uhat(language: Language, limits: Limits) -> Outcome:
-    from uhat.model.measures import size_in_bits
 
-    model = to_model(language, limits)
+    model = to_matrices(language, limits)
     size, bits = Cell(size_in_bits(model), CellKind.EXACT), Cell(value_bits(model), CellKind.UPPER_BOUND)
     return Outcome({"uhat_size": size, "value_bits": bits})
 
@@ -87,7 +88,6 @@ def _shortest(language: Language, limits: Limits) -> Outcome:
 
 
 def _ltl(language: Language, limits: Limits) -> Outcome:
-    from ltl.measures import dag_size, tree_size
 
     formula = to_ltl(language, limits).formula
     dag, tree = Cell(dag_size(formula), CellKind.UPPER_BOUND), Cell(tree_size(formula), CellKind.UPPER_BOUND)
@@ -95,7 +95,6 @@ def _ltl(language: Language, limits: Limits) -> Outcome:
 
 
 def _smallest(language: Language, limits: Limits) -> Outcome:
-    from ltl.measures import dag_size
     from ltl.synthesis.smallest import smallest_formula
 
     seconds = min(_SEARCH_SECONDS, (limits.timeout or _SEARCH_SECONDS) / 2)
@@ -108,7 +107,6 @@ def _smallest(language: Language, limits: Limits) -> Outcome:
 
 
 def _rnn(language: Language, limits: Limits) -> Outcome:
-    from uhat.notations.rnn.construction import to_rnn
 
     rnn = to_rnn(language, limits)
     return Outcome({"rnn_bits": Cell(len(rnn.initial) * rnn.bits, CellKind.UPPER_BOUND)})

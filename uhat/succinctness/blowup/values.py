@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from uhat.model.bounds import Bound, affine_bounds, row_bound, score_bound, vector_bounds
-from uhat.model.model import Attention, Model
+from uhat.model.layers import Attention
+from uhat.model.model import Model
 
 
 def value_bits(model: Model) -> int:

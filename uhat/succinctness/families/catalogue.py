@@ -10,7 +10,7 @@ from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ADDRESS_BITS, amount
 from uhat.notations.brasp.program import Program
-from uhat.succinctness.families.cells import MARKS
+from uhat.succinctness.cells import MARKS
 from uhat.succinctness.families.counters import chain, counter
 from uhat.succinctness.tilings.reduction import tiling_to_brasp
 from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
@@ -63,6 +63,6 @@ FAMILIES = {
     "counter": Family(counter, lambda n: Length(n + 1, n)),
     "chain": Family(chain, lambda n: Length(n + 2, n)),
     "tower": Family(
-        lambda n: tiling_to_brasp(tower(n), f"tower {n}"), lambda n: Length(n + 2, 2**n + n), tower
+        lambda n: tiling_to_brasp(tower(n), title=f"tower {n}"), lambda n: Length(n + 2, 2**n + n), tower
     ),
 }

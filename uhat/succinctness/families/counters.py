@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from automata.alphabet import Alphabet
 from ltl.formula import FALSE, TRUE, Formula, both, negate
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.builder import ProgramBuilder
 from uhat.notations.brasp.expressions import at, letter, same
-from uhat.notations.brasp.program import Line, Program, Selector
-from uhat.succinctness.families.cells import MARKS, add_cells, add_verdict
+from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.program import Program
+from uhat.succinctness.cells import MARKS, add_cells, add_verdict
 
 
 def counter(n: int) -> Program:

@@ -7,6 +7,7 @@ from automata.support.limits import Limits
 from uhat.model.measures import affine_maps
 from uhat.notations.matrices.rows import entries
 from uhat.succinctness.families.catalogue import Family
+from uhat.translation import to_matrices
 
 _LINEAR = ("uhat", "brasp", "tiling")
 _AUTOMATA = ("dfa", "regex", "dot", "svg", "latex", "hoa")
@@ -34,7 +35,7 @@ def require_room(family: Family, n: int, format_name: str, limits: Limits) -> No
 
 def _estimated_entries(family: Family, n: int) -> int:
     """Depth and width are both linear in n, so this is the parabola through three small members."""
-    models = (family.program(k * _SAMPLE_STEP).to_model(Limits()) for k in (1, 2, 3))
+    models = (to_matrices(family.program(k * _SAMPLE_STEP), Limits()) for k in (1, 2, 3))
     a, b, c = (sum(entries(affine) for affine, _ in affine_maps(model)) for model in models)
     steps = n / _SAMPLE_STEP - 1
     return round(a + steps * (b - a) + steps * (steps - 1) / 2 * (c - 2 * b + a))

@@ -9,7 +9,7 @@ from automata.alphabet import Alphabet
 from automata.reading.json_document import Json
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ADDRESS_BITS, MAX_ALPHABET, Limits
-from uhat.succinctness.families.cells import MARKS
+from uhat.succinctness.cells import MARKS
 from uhat.succinctness.tilings.machine import MOVES, Machine, Rule, machine_to_tiling
 from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
 

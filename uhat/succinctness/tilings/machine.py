@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet
-from automata.reading.symbols import quote_if_needed
-from uhat.succinctness.families.cells import MARKS
+from automata.support.quoting import quote_if_needed
+from uhat.succinctness.cells import MARKS
 from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
 
 MOVES = ("left", "right", "stay")

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from automata.support.limits import Limits
 from ltl.formula import FALSE, TRUE, Formula, all_of, both, either, negate
-from uhat.model.model import Mask, Tie
+from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.builder import ProgramBuilder
 from uhat.notations.brasp.expressions import at, choose, one_of, same
-from uhat.notations.brasp.program import Line, Program, Selector
-from uhat.succinctness.families.cells import add_cells, add_verdict
+from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.program import Program
+from uhat.succinctness.cells import add_cells, add_verdict
 from uhat.succinctness.tilings.tiling import Tiling
 
 
-def tiling_to_brasp(tiling: Tiling, title: str = "A tiling") -> Program:
+def tiling_to_brasp(tiling: Tiling, limits: Limits | None = None, title: str = "A tiling") -> Program:
     builder = ProgramBuilder(
         tiling.alphabet,
         f"{title}: rows of 2^{tiling.n} tiles whose edges match, from the bottom row up.\n"

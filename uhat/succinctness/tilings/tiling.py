@@ -5,17 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
-from automata.support.limits import Limits
 from automata.support.numbers import counted, format_number
-
-if TYPE_CHECKING:
-    from automata.circuit.builder import CircuitBuilder
-    from uhat.model.model import Model
-    from uhat.notations.brasp.program import Program
 
 
 class Tile(NamedTuple):
@@ -39,6 +33,7 @@ class Tiling(Language):
     """The words that list a solution: rows from the bottom, each cell as address, tile and `#`."""
 
     kind: ClassVar[str] = "tiling"
+    notation: ClassVar[str] = "tiling"
     alphabet: Alphabet
     n: int
     tiles: Mapping[str, Tile]
@@ -68,16 +63,8 @@ class Tiling(Language):
             and {tile.up for tile in grid[-1]}.issubset(self.border.top)
         )
 
-    def to_brasp(self, limits: Limits) -> Program:
-        from uhat.succinctness.tilings.reduction import tiling_to_brasp
-
-        return tiling_to_brasp(self)
-
-    def to_model(self, limits: Limits) -> Model:
-        return self.to_brasp(limits).to_model(limits)
-
-    def encode(self, builder: CircuitBuilder) -> int:
-        return self.to_model(builder.limits).encode(builder)
+    def content(self) -> object:
+        return self.n, sorted(self.tiles.items()), self.border, self.final
 
     def describe(self) -> dict[str, object]:
         colours = {colour for edges in (*self.tiles.values(), *self.border) for colour in edges}

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from html import escape
+from typing import Literal, NamedTuple
 
-from automata.exports.trace_table import NOTHING, TableRow, trace_table
-from automata.language import Trace
-
-_MOST_POSITIONS = 200
+NOTHING = "-"  # The cell of a head that sees no position.
 _MOST_LINES = 200
 _MOST_COLUMNS = 400
 _HEAD = "background:rgba(60,130,240,0.18)"
@@ -18,12 +16,14 @@ _FAINT = "opacity:0.45"
 _BOX = '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
 
 
-def trace_html(trace: Trace) -> str:
-    """A table with a column for each position, and a row for each head and each named value."""
-    rows = trace_table(trace, _MOST_POSITIONS)
-    caption = f"<b>{'accepted' if trace.accepted else 'rejected'}</b>"
-    if len(trace.word) > _MOST_POSITIONS:
-        caption += f"; the first {_MOST_POSITIONS} of {len(trace.word):,} positions"
+class TableRow(NamedTuple):
+    kind: Literal["position", "letter", "head", "value"]
+    label: str
+    cells: list[str]
+
+
+def table_html(caption: str, rows: list[TableRow]) -> str:
+    """The table of a trace, under a caption that is HTML already."""
     if len(rows) > _MOST_LINES:
         caption += f"; the first {_MOST_LINES} of {len(rows):,} rows"
     body = "".join(map(_row_html, rows[:_MOST_LINES]))

@@ -1,0 +1,106 @@
+"""A transformer as matrices: an embedding, a list of layers and an acceptance vector."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from automata.alphabet import Alphabet
+
+Number = int | Fraction
+Row = Mapping[int, Number]  # A sparse vector: the entries that are not zero, by column.
+
+
+class Mask(StrEnum):
+    """The positions `j` that position `i` may look at."""
+
+    BEFORE = "j<i"
+    UP_TO = "j<=i"
+    AFTER = "j>i"
+    FROM = "j>=i"
+    ALL = "all"
+
+
+class Tie(StrEnum):
+    LEFTMOST = "leftmost"
+    RIGHTMOST = "rightmost"
+
+
+@dataclass(frozen=True)
+class Affine:
+    """An affine map, and the layer that applies it at each position."""
+
+    rows: tuple[Row, ...]
+    bias: tuple[Number, ...]  # One for each row.
+
+
+@dataclass(frozen=True)
+class Attention:
+    """`output` reads the position's own vector and then, from column `width` on, the attended one."""
+
+    mask: Mask
+    tie: Tie
+    query: Affine
+    key: Affine
+    output: Affine
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Relu:
+    coordinates: tuple[int, ...]
+
+
+Layer = Affine | Attention | Relu
+
+
+@dataclass(frozen=True)
+class NamedValue:
+    """A name that the author gave to `row . v + bias`, where `v` has passed `depth` layers."""
+
+    name: str
+    depth: int
+    row: Row
+    bias: Number = 0
+
+
+@dataclass(frozen=True)
+class Matrices:
+    alphabet: Alphabet
+    embedding_width: int
+    embedding: tuple[Row, ...]  # One for each symbol, in alphabet order.
+    layers: tuple[Layer, ...]
+    accept: Row
+    names: tuple[NamedValue, ...] = ()
+
+    @property
+    def widths(self) -> list[int]:
+        """The width of the embedding, and then the width after each layer."""
+        widths = [self.embedding_width]
+        for layer in self.layers:
+            result = layer.output if isinstance(layer, Attention) else layer
+            widths.append(len(result.rows) if isinstance(result, Affine) else widths[-1])
+        return widths
+
+    def embedding_columns(self) -> list[dict[str, Number]]:
+        """For each coordinate, its value for the letters where that is not zero."""
+        columns: list[dict[str, Number]] = [{} for _ in range(self.embedding_width)]
+        for symbol, row in zip(self.alphabet.symbols, self.embedding, strict=True):
+            for k, value in row.items():
+                columns[k][symbol] = value
+        return columns
+
+
+def rows_content(rows: Iterable[Row]) -> object:
+    """As `Language.content` needs them. Numbers are in hexadecimal, which has no limit on its length."""
+    return [[f"{k}:{x.numerator:x}/{x.denominator:x}" for k, x in sorted(row.items()) if x] for row in rows]
+
+
+def layer_content(layer: Layer) -> object:
+    if isinstance(layer, Relu):
+        return sorted(layer.coordinates)
+    if isinstance(layer, Affine):
+        return rows_content([*layer.rows, dict(enumerate(layer.bias))])
+    return [layer.mask, layer.tie, *map(layer_content, (layer.query, layer.key, layer.output))]

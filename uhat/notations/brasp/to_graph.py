@@ -1,0 +1,136 @@
+"""From a B-RASP program to the graph of a transformer, in which every line's value is 0 or 1.
+
+A head maximises the number of the score's conjuncts that hold. So it looks at the right position whenever
+there is one, and the score is then tested again on what the head fetched.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from automata.support.limits import Limits
+from ltl.formula import FALSE, TRUE, Formula, Op, all_of, both, negate
+from uhat.model.graph import ONE, ZERO, Graph, Value
+from uhat.model.graph_model import GraphModel
+from uhat.model.layers import Mask, Tie
+from uhat.notations.brasp.expressions import (
+    Reference,
+    at,
+    mentioned_positions,
+    operands,
+    parts_at,
+    predicate,
+    replaced,
+)
+from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.names import Names
+from uhat.notations.brasp.program import Program
+from uhat.notations.brasp.scores import as_dot_product
+
+_PLAIN_HEADS = {
+    Selector(Tie.RIGHTMOST, Mask.BEFORE, TRUE): "previous",
+    Selector(Tie.LEFTMOST, Mask.AFTER, TRUE): "next",
+    Selector(Tie.LEFTMOST, Mask.ALL, TRUE): "first",
+}
+
+
+def program_to_graph(program: Program, limits: Limits) -> GraphModel:
+    """Polynomial in the program if each conjunct of each score has a bounded number of parts on one side."""
+    limits.check_size(program.size, "the program")
+    compiler = _Compiler(program, limits)
+    for line in program.lines:
+        compiler.add(line)
+    return GraphModel(compiler.graph, compiler.graph.names[program.lines[-1].name])
+
+
+class _Compiler:
+    def __init__(self, program: Program, limits: Limits) -> None:
+        self.limits = limits
+        self.graph = Graph(program.alphabet)
+        self.graph.comments[""] = program.comment
+        self.names = Names(["i", "j", *(line.name for line in program.lines)])
+        self.heads: dict[Selector, int] = {}
+        self.values: dict[Formula, Value] = {TRUE: ONE, FALSE: ZERO}  # Of expressions at `i`.
+
+    def add(self, line: Line) -> None:
+        if line.search is None or line.default is None:
+            value = self._value(line.value)
+        else:
+            value = self.graph.share(self._attend(line.name, line.search, line.value, line.default))
+        self.graph.names[line.name] = self.values[predicate(line.name)] = value
+        if line.comment:
+            self.graph.comments[line.name] = line.comment
+
+    def _attend(self, name: str, search: Selector, value: Formula, default: Formula) -> Value:
+        mentions = mentioned_positions(search.score)
+        conjuncts = operands(search.score, Op.AND)
+        key = all_of(f for f in conjuncts if "i" not in mentions[f])
+        others = [f for f in conjuncts if "i" in mentions[f]]
+        head = self._head(name, search, key, [f for f in others if "j" in mentions[f]])
+        confirmed = self._fetch_within(all_of(others), head)
+
+        def found_with(condition: Formula) -> Formula:
+            if "i" in mentioned_positions(condition)[condition]:
+                return all_of([self._fetch(key, head), confirmed, self._fetch_within(condition, head)])
+            return both(self._fetch(both(key, condition), head), confirmed)
+
+        if default is TRUE:
+            return self._value(negate(found_with(negate(value))))
+        missed = both(default, negate(found_with(TRUE))) if default is not FALSE else FALSE
+        return self._value(found_with(value)) + self._value(missed)
+
+    def _head(self, name: str, search: Selector, key: Formula, mixed: list[Formula]) -> int:
+        if search not in self.heads:
+            pairs = [(TRUE, key), *(pair for f in mixed for pair in as_dot_product(f, self.limits))]
+            score = [(self._value(here), self._value(at("i", there))) for here, there in pairs]
+            name = self.names.fresh(_PLAIN_HEADS.get(search, f"{name}_head"))
+            self.heads[search] = self.graph.head(search.mask, search.tie, score, name)
+        return self.heads[search]
+
+    def _fetch(self, there: Formula, head: int) -> Formula:
+        """An atom at `i` for: the head sees a position, and `there` holds at it."""
+        if there is FALSE:
+            return FALSE
+        fetched = predicate(f"{there.serial}[{head}]")  # No line has such a name.
+        self.values[fetched] = self.graph.read(head, self._value(at("i", there)))
+        return fetched
+
+    def _fetch_within(self, root: Formula, head: int) -> Formula:
+        return replaced(root, {part: self._fetch(part, head) for part in parts_at("j", root)})
+
+    def _value(self, root: Formula) -> Value:
+        stack: list[tuple[Formula, Sequence[Formula] | None]] = [(root, None)]
+        while stack:
+            f, parts = stack.pop()
+            if f in self.values:
+                continue
+            if parts is None:
+                parts = operands(f, f.op) if f.op in (Op.AND, Op.OR) else f.args
+                stack += [(f, parts), *((part, None) for part in reversed(parts))]
+            else:
+                self.values[f] = self.graph.share(self._combine(f, parts))
+        return self.values[root]
+
+    def _combine(self, f: Formula, parts: Sequence[Formula]) -> Value:
+        graph, values = self.graph, [self.values[part] for part in parts]
+        if f.op is Op.ATOM:
+            return graph.letter(Reference.of(f).name)
+        if f.op is Op.NOT:
+            return 1 - values[0]
+        if f.op is Op.IFF:
+            return 1 - graph.absolute(values[0] - values[1])
+        total = Value.combination((1, value) for value in values)
+        if f.op is Op.OR:
+            return total if _exclusive(parts) else graph.minimum([ONE, total])
+        excess = total - (len(parts) - 1)
+        return excess if _exclusive([negate(part) for part in parts]) else graph.relu(excess)
+
+
+def _exclusive(parts: Sequence[Formula]) -> bool:
+    """Whether it is plain that at most one holds: they are distinct letters, or two that contradict."""
+    if all(part.op is Op.ATOM and Reference.of(part).is_letter for part in parts):
+        return len(set(parts)) == len(parts)
+    if len(parts) != 2:
+        return False
+    first, second = (operands(part, Op.AND) for part in parts)
+    return not set(first).isdisjoint(map(negate, second))

@@ -1,0 +1,92 @@
+"""How each notation is read, written, encoded, translated and shown. A new notation is one row here."""
+
+from automata.notation import NOTATIONS, Notation
+
+NOTATIONS.update(
+    ltl=Notation(
+        extensions=(".ltl", ".ltlf", ".pltl"),
+        prefix="ltl:",
+        read="ltl.syntax.parser:read_ltl",
+        write="ltl.syntax.printer:write_ltl",
+        encode="ltl.to_circuit:encode_ltl",
+        show={"text": "ltl.syntax.printer:ltl_summary", "html": "ltl.syntax.printer:ltl_html"},
+    ),
+    uhat=Notation(
+        extensions=(".uhat",),
+        read="uhat.notations.dsl.reader:read_dsl",
+        write="uhat.notations.dsl.printer:write_dsl",
+        encode="uhat.compiler.driver:encode_model",
+        to={"ltl": "uhat.compiler.driver:model_to_ltl", "dfa": "uhat.compiler.driver:model_to_dfa"},
+        show={"html": "uhat.notations.dsl.notebook:model_html"},
+    ),
+    json=Notation(
+        extensions=(".json",),
+        json_format="uhat",
+        read="uhat.notations.matrices.json_format:read_model",
+        write="uhat.notations.matrices.json_format:write_model",
+        lowers_to="uhat",
+        to={"uhat": "uhat.model.graph_model:lifted"},
+        show={"html": "uhat.notations.dsl.notebook:model_html"},
+    ),
+    brasp=Notation(
+        extensions=(".brasp",),
+        read="uhat.notations.brasp.parser:read_brasp",
+        write="uhat.notations.brasp.printer:write_brasp",
+        lowers_to="uhat",
+        to={"uhat": "uhat.notations.brasp.to_graph:program_to_graph"},
+    ),
+    dfa=Notation(
+        json_format="dfa",
+        read="automata.dfa.json_format:read_dfa",
+        write="automata.dfa.json_format:write_dfa",
+        encode="automata.dfa.to_circuit:encode_dfa",
+        show={"svg": "automata.exports.svg:dfa_svg"},
+    ),
+    regex=Notation(
+        extensions=(".re",),
+        prefix="re:",
+        read="automata.regexes.parser:read_regex",
+        write="automata.regexes.from_dfa:write_regex",
+        written_from="dfa",
+        encode="automata.regexes.to_circuit:encode_regex",
+        to={
+            "ltl": "ltl.synthesis.from_regex:regex_to_ltl",
+            "dfa": "automata.regexes.construction:regex_to_dfa",
+        },
+        show={
+            "text": "automata.regexes.printer:regex_summary",
+            "html": "automata.regexes.printer:regex_html",
+        },
+    ),
+    rnn=Notation(
+        json_format="rnn",
+        read="uhat.notations.rnn.json_format:read_rnn",
+        write="uhat.notations.rnn.json_format:write_rnn",
+        encode="uhat.notations.rnn.to_circuit:encode_rnn",
+        to={"dfa": "uhat.notations.rnn.network:Rnn.reachable_dfa"},
+    ),
+    tiling=Notation(
+        json_format="tiling",
+        read="uhat.succinctness.tilings.json_format:read_tiling",
+        lowers_to="brasp",
+        to={"brasp": "uhat.succinctness.tilings.reduction:tiling_to_brasp"},
+    ),
+    turing=Notation(json_format="turing", read="uhat.succinctness.tilings.json_format:read_machine"),
+    function=Notation(
+        prefix="fn:",
+        read="uhat.notations.functions:read_function",
+        lowers_to="dfa",
+        to={"dfa": "uhat.notations.functions:function_to_dfa"},
+    ),
+    dot=Notation(extensions=(".dot",), write="automata.exports.dot:write_dot", written_from="dfa"),
+    svg=Notation(extensions=(".svg",), write="automata.exports.svg:write_svg", written_from="dfa"),
+    latex=Notation(extensions=(".tex",), write="uhat.latex:write_latex", written_from="any"),
+    hoa=Notation(extensions=(".hoa",), write="automata.exports.hoa:write_hoa", written_from="dfa"),
+    aiger=Notation(extensions=(".aig",), write="automata.exports.aiger:write_aiger", written_from="circuit"),
+    mona=Notation(extensions=(".mona",), write="automata.exports.mona:write_mona", written_from="circuit"),
+)
+
+READABLE = [name for name, row in NOTATIONS.items() if row.read and name != "function"]
+WRITABLE = [name for name, row in NOTATIONS.items() if row.write]
+BY_EXTENSION = {extension: name for name, row in NOTATIONS.items() for extension in row.extensions}
+BY_JSON_FORMAT = {row.json_format: row for row in NOTATIONS.values() if row.json_format}
