@@ -14,7 +14,8 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.source import Source
 from tests.sampling import random_dfa, random_model, words
-from uhat.loading import load_together, read
+from uhat import loading
+from uhat.loading import load_together
 from uhat.model.layers import Affine, Mask
 from uhat.notations.rnn.json_format import write_rnn
 from uhat.notations.rnn.network import Rnn
