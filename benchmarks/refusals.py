@@ -58,6 +58,7 @@ def inputs() -> Iterator[tuple[str, str, str]]:
         lines = [f"for k in 1..{n}", "x{k} = relu('a' - k)", "end", f"accept sum(k in 1..{n}: x{{k}}) > 0"]
         yield f"Width {n:,}, a loop", "uhat", model(*lines)
         yield f"Width {n:,}, a sum", "uhat", model(f"accept sum(k in 1..{n}: abs('a' - k)) > 0")
+    yield "Width, a sum that may cancel", "uhat", model("accept sum(k in 1..400000: min(k*'a', 'b')) > 0")
     lines = ["for r in 1..600", "for c in 1..600", "x{r,c} = min(r*'a', c*'b', 1)", "end", "end"]
     yield "Width, nested loops", "uhat", model(*lines, "accept 1 > 0")
     lines = ["head h = rightmost j < i", "for k in 1..200000", "x{k} = relu(1 - relu('a'[h] - k))", "end"]

@@ -61,9 +61,9 @@ def fuzz_here(name, seconds, folder):
 
         from automata.support.errors import InternalError
         from tests.campaigns.targets import TARGETS, seed_inputs
-        from uhat.notations.dsl import width_forecast
+        from uhat.notations.dsl import counts
 
-        width_forecast.MAX_WIDTH = 30  # So that short loops get a forecast too.
+        counts.MAX_WIDTH = 30  # So that the width of short loops is checked too.
 
         def feed(data):
             signal.setitimer(signal.ITIMER_PROF, STALL_SECONDS)

@@ -165,7 +165,6 @@ FAULTS = [
     ("end", 1, "closes no loop"),
     ("for x in 1..2\nend", 5, "already defined"),
     ("for k in 1..10^100\nend", 5, "1,000,000"),
-    ("for k in 1..2000\nfor m in 1..k\ny{k,m} = 1\nend\nend", 5, "1,000,000"),
     ("y = sum(k in 1..1001: sum(m in 1..1000: x))", 9, "1,000,000"),
     ("alphabet d", 1, "already declared"),
 ]
@@ -193,19 +192,7 @@ def test_a_fault_is_named_with_its_place(line, column, says):
         ("alphabet a\nfor k in 1..2\nx = 1\nend", 3, "x{k}"),
         ("alphabet a\nfor k in 1..2\nend\naccept k > 0", 4, "k is not defined"),
         ("alphabet a\nfor k in 1..2\nn{k} = 10^9\nfor m in 1..n{k}\nend\nend", 4, "1,000,000"),
-        ("alphabet a\nfor k in 1..600000\nx = z\nend\nfor k in 1..600000\nend", 5, "1,000,000"),
-        # Were these loops run at all, z would be the fault.
-        ("alphabet a\nfor k in 1..300000\nfor m in k..k+3\nx = z\nend\nend", 2, "1,000,000"),
-        ("alphabet a\nfor k in 1..250000\nx = sum(m in max(1, k-3)..k: z)\nend", 2, "1,000,000"),
-        (
-            "alphabet a\nfor k in 1..19999\nfor m in 1..9\nx = sum(n in k*m..k*m+9: z)\nend\nend",
-            2,
-            "1,000,000",
-        ),
-        ("alphabet a\nfor k in 1..2000\nn{k} = k\nx = z\nfor m in 1..n{k}\nend\nend", 2, "1,000,000"),
-        ("alphabet a\nfor k in 1..9999\nx = z\nfor m in 1..k^k\nend\nend", 4, "1,000,000"),
         ("alphabet a\nn = exp(10^9)\nfor k in 1..n\nend", 2, "no function exp"),
-        ("alphabet a\nfor k in 1..200000\nfor m in k..k+3\nx = z\nend\nend", 4, "z is not defined"),
         ("alphabet a\nx{0} = 3\nfor k in 1..99\nx{k} = x{k-1} * x{k-1}\nend", 4, "digits"),
     ],
 )

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from uhat.model.graph import Graph, LetterTable, Pointwise, Read
+from uhat.model.graph import Graph, LetterTable, Read
 
 # A node moves at most this many levels from where its author put it. Every layer copies the values that
 # wait across it, so moving them further could make a long model quadratic in size.
@@ -23,7 +22,7 @@ class Step(NamedTuple):
 
 def schedule(graph: Graph, nodes: Sequence[int]) -> list[Step]:
     """Steps that compute the `nodes` of a cone, but for its tables."""
-    levels = EarliestLevels(graph).extend(nodes)
+    levels = earliest_levels(graph, nodes)
     _gather_reads(graph, levels)
     steps: dict[tuple[int, int], Step] = {}
     for index, level in levels.items():
@@ -33,40 +32,27 @@ def schedule(graph: Graph, nodes: Sequence[int]) -> list[Step]:
     return [steps[key] for key in sorted(steps)]
 
 
-class EarliestLevels:
-    """The first level at which each node can be computed. A pointwise node stays there."""
-
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.widest = 0  # The most pointwise nodes on one level.
-        self._pointwise: dict[int, int] = defaultdict(int)  # How many each level has.
-        self._levels: dict[int, int] = {}
-        self._scored: dict[int, int] = {}  # The level by which a head's queries and keys are known.
-        self._top = 0
-
-    def extend(self, nodes: Iterable[int]) -> dict[int, int]:
-        """Place more nodes, in ascending order. The result has all so far, but for tables."""
-        levels, scored = self._levels, self._scored
-        for index in nodes:
-            node = self.graph.nodes[index]
-            if isinstance(node, LetterTable):
-                continue
-            level = self._top - REACH if self._top > REACH else 0
-            for operand in node.value.terms:
-                if levels.get(operand, 0) > level:
-                    level = levels[operand]
-            if isinstance(node, Pointwise):
-                self._pointwise[level + 1] += 1
-                self.widest = max(self.widest, self._pointwise[level + 1])
-            else:
-                if node.head not in scored:
-                    operands = (k for value in self.graph.operands(node.head) for k in value.terms)
-                    scored[node.head] = max((levels.get(k, 0) for k in operands), default=0)
-                level = max(level, scored[node.head])
-            levels[index] = level + 1
-            if level >= self._top:
-                self._top = level + 1
-        return levels
+def earliest_levels(graph: Graph, nodes: Sequence[int]) -> dict[int, int]:
+    """The first level at which each node of a cone can be computed. A pointwise node stays there."""
+    levels: dict[int, int] = {}
+    scored: dict[int, int] = {}  # The level by which a head's queries and keys are known.
+    top = 0
+    for index in nodes:
+        node = graph.nodes[index]
+        if isinstance(node, LetterTable):
+            continue
+        level = max(top - REACH, 0)
+        for operand in node.value.terms:
+            if levels.get(operand, 0) > level:
+                level = levels[operand]
+        if isinstance(node, Read):
+            if node.head not in scored:
+                operands = (k for value in graph.operands(node.head) for k in value.terms)
+                scored[node.head] = max((levels.get(k, 0) for k in operands), default=0)
+            level = max(level, scored[node.head])
+        levels[index] = level + 1
+        top = max(top, level + 1)
+    return levels
 
 
 def _gather_reads(graph: Graph, levels: dict[int, int]) -> None:

@@ -9,9 +9,7 @@ from automata.support.source import Source
 from uhat.model.graph import Graph, Value
 from uhat.model.model import Mask, Number, Tie
 from uhat.notations.dsl.expressions import Expressions, meaning_of
-from uhat.notations.dsl.loops import lines_of, require_bounded
 from uhat.notations.dsl.syntax import Syntax
-from uhat.notations.dsl.width_forecast import require_narrow
 
 _MASKS = {
     "j": Mask.ALL,
@@ -27,9 +25,7 @@ def expand(
 ) -> Value:
     """Fill the graph. The value returned is positive at the last position of accepted words."""
     expansion = _Expansion(Expressions(source, graph), parameters)
-    sizes = require_bounded(source, statements, parameters)
     for number, statement in enumerate(statements, 1):
-        require_narrow(statement, sizes[number - 1], expansion.scope)
         if statement.kind == "param":
             expansion.param(statement)
         elif statement.kind != "accept":
@@ -63,7 +59,7 @@ class _Expansion:
             if statement is None:
                 stack.pop()
                 continue
-            self.scope.width.line = statement
+            self.scope.counts.statement = statement
             if statement.kind == "loop":
                 stack.append(self._unroll(statement))
             elif statement.kind == "head":
@@ -74,6 +70,7 @@ class _Expansion:
                 self._define(statement.parts[0], self.scope.value(statement.parts[1]))
             else:
                 raise self.scope.error(statement, f"{statement.kind} cannot be inside a loop", "move it out")
+            self.scope.counts.add_nodes()
 
     def accept(self, statement: Syntax) -> Value:
         left, comparison, right = statement.parts
@@ -83,14 +80,15 @@ class _Expansion:
                 f"{comparison.text} is not allowed, since a model accepts by the strict test <t, v> > 0",
                 "for whole numbers, L >= R is L + 1 > R",
             )
-        self.scope.width.line = statement
+        self.scope.counts.statement = statement
         difference = self.scope.value(left) - self.scope.value(right)
+        self.scope.counts.add_nodes()
+        self.scope.counts.require_narrow([difference])
         return difference if comparison.text == ">" else -difference
 
     def _unroll(self, loop: Syntax) -> Iterator[Syntax]:
-        span, *body = loop.parts
-        for _ in self.scope.passes(span, lines_of(loop)):
-            yield from body
+        for _ in self.scope.passes(loop):
+            yield from loop.parts[1:]
 
     def _new_name(self, target: Syntax) -> str:
         name = self.scope.name(target)

@@ -13,11 +13,9 @@ from automata.support.numbers import format_number, parse_rational
 from automata.support.source import Source
 from uhat.model.graph import Graph, Value, plain
 from uhat.model.model import Number
-from uhat.notations.dsl.constants import indexed, power
-from uhat.notations.dsl.loops import too_many_passes
+from uhat.notations.dsl.counts import ExpansionCounts
 from uhat.notations.dsl.scores import Score
 from uhat.notations.dsl.syntax import Syntax
-from uhat.notations.dsl.width import WidthWatch
 
 # A whole number is an `int`, and a `Value` here is never constant.
 Meaning = Number | Value | Score
@@ -35,10 +33,8 @@ class Expressions:
         self.graph = graph
         self.values: dict[str, Number | Value] = {}
         self.heads: dict[str, int] = {}
-        self.width = WidthWatch(graph)
-        self._expanded = 0
+        self.counts = ExpansionCounts(source, graph)
         self._literals: dict[str, Meaning] = {}
-        self._stack: list[Meaning] = []  # Operands wait here, so deep expressions use no call stack.
         self._programs: dict[int, list[tuple[_Rule, Syntax, int]]] = {}  # By the `id` of an expression.
         self._rules: dict[str, _Rule] = {
             "number": self._literal,
@@ -85,27 +81,27 @@ class Expressions:
             hint = f"a name is defined once; in a loop, give it an index, as in {node.text}{{k}}"
             raise self.error(node, f"{name} is already defined", hint)
 
-    def passes(self, span: Syntax, size: int) -> Iterator[int]:
-        """Bind the variable of a range to each of its numbers in turn. A pass expands to `size` lines."""
+    def passes(self, loop: Syntax) -> Iterator[int]:
+        """Bind the variable of a loop or a sum to each of its numbers in turn, and count the passes."""
+        span, *body = loop.parts
         low = self.integer(span.parts[0], "the end of a range")
         high = self.integer(span.parts[1], "the end of a range")
         self.require_new(span, span.text)
-        self._expanded += max(0, high - low + 1) * size
-        if self._expanded > MAX_EXPANSION:
-            raise too_many_passes(self.source, span)
+        self.counts.add_lines(span, max(0, high - low + 1) * max(1, len(body)))
+        before = self.counts.lines
         for number in range(low, high + 1):
             self.values[span.text] = number
             yield number
-            if len(self.graph.nodes) > self.width.due:
-                self.width.check(self.source, span, self._waiting())
-        self.values.pop(span.text, None)
+            del self.values[span.text]
+            if number == low:
+                # If the inner loops are the same in each pass, the first pass tells what all will add.
+                projected = before + (self.counts.lines - before) * (high - low + 1)
+                if projected > MAX_EXPANSION and all(map(self._has_fixed_ranges, body)):
+                    raise self.counts.too_many_lines(span)
 
-    def _waiting(self) -> Iterator[Value]:
-        for meaning in self._stack:
-            if isinstance(meaning, Value):
-                yield meaning
-            elif isinstance(meaning, Score):
-                yield from (key for _, key in meaning.pairs)
+    def _has_fixed_ranges(self, node: Syntax) -> bool:
+        """Whether its ranges use only names that have a value now, outside the loop."""
+        return all(name.text in self.values for span in node.find("range") for name in span.find("name"))
 
     def _meaning(self, expression: Syntax) -> Meaning:
         if not expression.parts:
@@ -114,7 +110,7 @@ class Expressions:
         if program is None:
             program = [(self._rules[node.kind], node, count) for node, count in expression.postfix()]
             self._programs[id(expression)] = program
-        stack = self._stack
+        stack: list[Meaning] = []  # Operands wait here, so deep expressions use no call stack.
         for rule, node, count in program:
             if count:
                 stack[-count:] = (rule(node, stack[-count:]),)
@@ -162,20 +158,18 @@ class Expressions:
             index if type(index) is int else self._as_integer(node.parts[k], index, "an index")
             for k, index in enumerate(indices)
         ]
-        return indexed(node.text, numbers)
+        return f"{node.text}{{{','.join(map(format_number, numbers))}}}" if numbers else node.text
 
     def _sum(self, node: Syntax, terms: Sequence[Meaning]) -> Meaning:
-        return self._add(node, node.parts, node.signs, terms)
+        return self._add(node, node.parts, "+" + node.text, terms)
 
     def _total(self, node: Syntax, _: Sequence[Meaning]) -> Meaning:
         if node.text != "sum":
             raise self.error(node, "only sum takes a range", "write it as sum(k in 1..n: e)")
-        span, term = node.parts
-        start = len(self._stack)
-        for _pass in self.passes(span, 1):
-            self._stack.append(self._meaning(term))
-        terms = self._stack[start:]
-        del self._stack[start:]
+        term, terms = node.parts[1], []
+        for _pass in self.passes(node):
+            terms.append(self._meaning(term))
+            self.counts.add_nodes(terms)
         return self._add(node, repeat(term), "+" * len(terms), terms)
 
     def _add(self, node: Syntax, parts: Iterable[Syntax], signs: str, terms: Sequence[Meaning]) -> Meaning:
@@ -224,10 +218,10 @@ class Expressions:
         exponent = self._as_integer(node.parts[1], operands[1], "an exponent")
         if not base and exponent < 0:
             raise self.error(node, "zero denominator", "0 has no negative powers")
-        try:
-            return self._checked(node, power(base, exponent))
-        except OverflowError:
-            raise self._too_long(node) from None
+        doublings = max(abs(base.numerator), base.denominator).bit_length() - 1
+        if doublings * abs(exponent) > MAX_BITS:  # Working it out could take for ever.
+            raise self._too_long(node)
+        return self._checked(node, (Fraction(base) if exponent < 0 else base) ** exponent)
 
     def _read(self, node: Syntax, operands: Sequence[Meaning]) -> Meaning:
         operand, where = node.parts

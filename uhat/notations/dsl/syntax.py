@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from automata.alphabet import Alphabet
@@ -92,17 +92,12 @@ class Syntax(NamedTuple):
     text: str = ""
     parts: tuple[Syntax, ...] = ()
 
-    @property
-    def signs(self) -> str:
-        """With a `-` for each part that a sum, a sign or the two sides of the accept line subtract."""
-        return "++-" if self.kind == "accept" else self.text.rjust(len(self.parts), "+")
-
-    def walk(self) -> Iterator[Syntax]:
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            stack += node.parts
+    def find(self, *kinds: str) -> list[Syntax]:
+        """The nodes of these kinds, at any depth."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.parts
+        return [node for node in nodes if node.kind in kinds]
 
     def postfix(self) -> list[tuple[Syntax, int]]:
         """The nodes of an expression, each after its operands and with their number.
