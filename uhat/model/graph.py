@@ -131,12 +131,6 @@ class Graph:
         self._nodes: dict[Node, Value] = {}
         self._heads: dict[HeadNode, int] = {}
 
-    def copy(self) -> Graph:
-        twin = Graph(self.alphabet)
-        twin.nodes, twin.heads, twin.names = list(self.nodes), list(self.heads), dict(self.names)
-        twin._nodes, twin._heads = dict(self._nodes), dict(self._heads)
-        return twin
-
     def letter(self, symbol: str) -> Value:
         """1 where the letter is `symbol`, else 0."""
         return self.table({symbol: 1})
