@@ -105,30 +105,3 @@ def test_an_oversized_layout_is_refused(monkeypatch, limit, says):
     graph = Graph(Alphabet("ab"))
     with pytest.raises(InputError, match=says):
         lay_out(graph, sum(graph.relu(graph.letter("a") - k) for k in range(6)))
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_the_forecast_refuses_no_layout_that_fits(monkeypatch, seed):
-    rng, graph = random.Random(seed), Graph(Alphabet("ab"))
-    values, head = [graph.letter("a"), graph.letter("b")], graph.head(Mask.BEFORE, Tie.RIGHTMOST)
-    for _ in range(rng.randint(1, 30)):
-        value = values[-1] * rng.randrange(2) - rng.choice(values) * 2
-        values.append(graph.read(head, value) if rng.random() < 0.5 else graph.relu(value + 1))
-    accept, forecasts = sum(rng.sample(values, 2)) + values[-1], []
-    monkeypatch.setattr(layout, "_require_within_limits", lambda *needed: forecasts.append(needed))
-    lay_out(graph, accept)
-    assert (max(width for width, _ in forecasts), max(size for _, size in forecasts)) == (
-        max(lay_out(graph, accept).widths),
-        forecasts[-1][1],
-    )
-
-
-def test_a_hopeless_layout_is_refused_before_any_layer_is_written(monkeypatch):
-    monkeypatch.setattr(layout, "MAX_LAYOUT", 9000)
-    monkeypatch.delattr(layout._Layout, "_write")
-    graph = Graph(Alphabet("ab"))
-    chain, previous = [graph.letter("a")], graph.head(Mask.BEFORE, Tie.RIGHTMOST)
-    for k in range(200):
-        chain.append(graph.read(previous, chain[-1] + (chain[199 - k] if k >= 100 else 0)))
-    with pytest.raises(InputError, match="rows"):
-        lay_out(graph, chain[-1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, count
+from itertools import count
 
 from automata.support.errors import InputError
 from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
@@ -64,7 +64,6 @@ class _Layout:
     def run(self, steps: Sequence[Step], accept: Value) -> Model:
         needs = [[self._expect(value) for value in self._inputs(step)] for step in steps]
         final = self._expect(accept)
-        _require_room(steps, [*needs, [final]])
         done_after = {node: done for done, step in enumerate(steps, 1) for node in step.nodes}
         waiting = [
             (max((done_after.get(k, 0) for k in value.terms), default=0), name, self._expect(value))
@@ -191,37 +190,6 @@ class _Layout:
     def _count(self, rows: int) -> None:
         self.size += rows
         _require_within_limits(self.width, self.size)
-
-
-def _require_room(steps: Sequence[Step], needs: Sequence[Sequence[_Use]]) -> None:
-    """Refuse a layout that is sure to pass a limit, before any of its rows is written.
-
-    A node has a row of its own until one use is left. Then it shares a row with that use's other nodes.
-    """
-    made = {node: at for at, step in enumerate(steps, 1) for node in step.nodes}
-    changes = [0] * (len(steps) + 1)  # In the number of rows that are carried past each step.
-    last: dict[int, tuple[int, _Use]] = {}
-    alone_from: dict[int, int] = {}
-    for at, uses in enumerate(needs):
-        for use in uses:
-            for node in use.terms:
-                alone_from[node] = last[node][0] if node in last else made.get(node, 0)
-                last[node] = at, use
-    summed_from: dict[tuple[int, _Use], int] = {}
-    for node, start in alone_from.items():
-        changes[made.get(node, 0)] += 1
-        changes[start] -= 1
-        summed_from[last[node]] = min(start, summed_from.get(last[node], start))
-    for (end, _), start in summed_from.items():
-        changes[start] += 1
-        changes[end] -= 1
-    size = 0
-    for at, (step, carried) in enumerate(zip(steps, accumulate(changes), strict=False)):
-        # A head that follows pointwise nodes reads their map, and needs none before it.
-        if step.head is None or steps[at - 1].head is not None:
-            width = carried + (len(step.nodes) if step.head is None else 0)
-            size += width
-            _require_within_limits(width, size)
 
 
 def _require_within_limits(width: int, size: int) -> None:
