@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 from automata.alphabet import Alphabet
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import QUOTED, read_symbols, require_few_symbols, spelled, unclosed_quote
+from automata.reading.symbols import QUOTED, read_symbols, spelled, too_many_symbols, unclosed_quote
 from automata.regexes.language import HABITS, Regex, SymbolPlaces
 from automata.regexes.syntax import Operator, PatternNode, matches_empty_word
 from automata.support.errors import InputError
-from automata.support.limits import MAX_NESTING, MAX_REPEAT
+from automata.support.limits import MAX_ALPHABET, MAX_NESTING, MAX_REPEAT
 from automata.support.notes import note
 from automata.support.source import LOOKALIKES, Source
 
@@ -26,7 +26,6 @@ _BOUNDS = re.compile(rf"{_SPACE}*+([0-9]*+){_SPACE}*+(,?){_SPACE}*+([0-9]*+){_SP
 _COMMENT = re.compile(r"^#|(?<=[ \t])#[ \t]+[^\W\d_]{2}", re.MULTILINE)
 _LATE_HEADER = re.compile(r"^alphabet[ \t]", re.MULTILINE)
 _PASTED = {"¬": "~", "∼": "~", "∧": "&", "∨": "|", "∣": "|", "∗": "*", "−": "-", "–": "-"}
-_NO_OPERATOR = re.compile(rf"({QUOTED}|[^\x00-\x7f\s{_BLANKS}{''.join(_PASTED)}])|['\"].*")
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 
 
@@ -34,7 +33,6 @@ def read_regex(source: Source, options: ReadOptions) -> Regex:
     header = _HEADER.match(source.text)
     alphabet = read_symbols(source, *header.span(1)) if header else options.alphabet
     start = header.end() if header else 0
-    require_few_symbols(source, _NO_OPERATOR.finditer(source.text, start), spelled)
     parser = _Parser(source, start, alphabet)
     pattern = parser.parse()
     mentions = SymbolPlaces(source, parser.symbols, parser.pasted)
@@ -182,6 +180,8 @@ class _Parser:
         if not symbol:
             raise self._error("a symbol cannot be empty", "write the empty word as ()")
         self.symbols.setdefault(symbol, self.offset)
+        if len(self.symbols) > MAX_ALPHABET:
+            raise too_many_symbols(self.source, self.offset)
         return symbol
 
     def _bounds(self) -> tuple[int, int | None]:

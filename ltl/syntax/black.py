@@ -45,7 +45,6 @@ _RAW = r"\{(?:[^}\\]|\\[}\\])*+\}"
 
 class BlackScanner(Scanner):
     TOKEN = re.compile(rf"{_NAME.pattern}|{_RAW}|<[-=]>|[-=]>|&&|\|\|")
-    ATOMS = re.compile(rf"({_NAME.pattern}|{_RAW})|\{{(?s:.*)")
     INFIX = _INFIX
     PRECEDENCE: ClassVar = {Op.OR: 20, Op.AND: 30, Op.IMPLIES: 40, Op.IFF: 40} | dict.fromkeys(
         BINARY_TEMPORAL, 50
@@ -55,9 +54,6 @@ class BlackScanner(Scanner):
     def __init__(self, source: Source) -> None:
         super().__init__(source, plain_outside(_RAW + "?", source))
         self._warned = False
-
-    def atom_of(self, token: str) -> str | None:
-        return unescaped(token) if token[0] == "{" else token if _is_bare(token) else None
 
     def operand(self, token: str) -> Formula | list[Prefix]:
         if token in _PREFIX or token in _CONSTANTS:

@@ -45,16 +45,12 @@ class NativeScanner(Scanner):
 
     BLANKS = re.compile(r"(?:\s+|#.*)*+")
     TOKEN = re.compile(rf"\w++(?:(?<=X)\[!\])?|{QUOTED}|<[-=]>|[-=]>|&&|\|\|")
-    ATOMS = re.compile(
-        rf"(?:alphabet|props)[^\S\n].*|at[^\S\n]++\w++|((?:let[^\S\n]++)?\w++|{QUOTED})|[#{QUOTES}].*"
-    )
     INFIX = _INFIX
     PRECEDENCE: ClassVar = {Op.IFF: 1, Op.IMPLIES: 2, Op.XOR: 3, Op.OR: 4, Op.AND: 5} | dict.fromkeys(
         BINARY_TEMPORAL, 6
     )
 
     def __init__(self, source: Source) -> None:
-        self._let_names: set[str] = set()
         super().__init__(source, plain_text(source))
         self.declared: Collection[str] = ()
         self.definitions: dict[str, Formula] = {}
@@ -78,14 +74,6 @@ class NativeScanner(Scanner):
         self._last_operators = token if isinstance(found, list) else ""
         self.advance(len(token))
         return found
-
-    def atom_of(self, token: str) -> str | None:
-        if token[0] in QUOTES:
-            return unquote(token)
-        if token.startswith("let") and token[3:4].isspace():
-            self._let_names.add(token[4:].lstrip())
-            return None
-        return token if token not in self._let_names and is_name(token) else None
 
     def stray(self) -> InputError:
         if self.peek() in KEYWORDS:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
-from automata.reading.symbols import require_few_symbols, too_many_symbols
+from automata.reading.symbols import too_many_symbols
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ALPHABET
 from automata.support.source import LOOKALIKES, Source
@@ -33,7 +33,6 @@ class Scanner(ABC):
 
     BLANKS: ClassVar[re.Pattern[str]] = re.compile(r"\s*")
     TOKEN: ClassVar[re.Pattern[str]]
-    ATOMS: ClassVar[re.Pattern[str]]  # Group 1 may be an atom. The rest is what hides atoms, like comments.
     INFIX: ClassVar[Mapping[str, Op]]
     PRECEDENCE: ClassVar[Mapping[Op, int]]  # Higher binds tighter.
     INFIX_HINT: ClassVar[str] = "join the two parts with an operator such as &, | or U"
@@ -43,12 +42,7 @@ class Scanner(ABC):
         self.source, self.text = source, text
         self.at = self.token_end = 0
         self.mentions: dict[str, int] = {}  # The offset where each atom first stands.
-        require_few_symbols(source, self.ATOMS.finditer(text), self.atom_of)
         self.advance(0)
-
-    @abstractmethod
-    def atom_of(self, token: str) -> str | None:
-        """For a quick count: the atom that a find of `ATOMS` stands for, or a part of its name."""
 
     @abstractmethod
     def operand(self, token: str) -> Formula | list[Prefix]:

@@ -33,19 +33,15 @@ _CONSTANTS = {"1": TRUE, "true": TRUE, "0": FALSE, "false": FALSE}
 _STRING = r'"(?:[^"\\]|\\.)*+"|[“„][^“”\n]*+[“”]'
 # F, G and X are split off a name, unless a digit follows them.
 _NAME = re.compile(r"(?:[A-EH-WYZa-z_.]|[FGX][0-9])[A-Za-z0-9_.]*+")
-_CLINGING = re.compile(r"^(?:[FGXUWMRV]|xor)++")
 _BOUNDS = re.compile(
     r"([FGX])\s*+\[\s*+(?:([0-9]+)\s*+(?:(\.\.|:|,|to)\s*+(?:([0-9]+)|\$|inf)?\s*+)?)?(!?)\]"
 )
-_HIDING = r'/\*(?s:.*?)(?:\*/|\Z)|["“„](?s:.*)'  # A comment, or a string that is never closed.
-_BOUNDS_IN_SIGHT = re.compile(rf"{_BOUNDS.pattern}|{_STRING}|{_HIDING}")
 _VALUE = re.compile(r"=\s*([01])|[\u0304\u0305]")
 
 
 class SpotScanner(Scanner):
     BLANKS = re.compile(r"(?:\s+|/\*(?s:.*?)\*/)*+")
     TOKEN = re.compile(rf"{_NAME.pattern}|{_STRING}|<(?:--?|=)>|(?:--?|=)>|&&|\|\||/\\|\\/|\[\]|<>|\(\)")
-    ATOMS = re.compile(rf"({_NAME.pattern}|{_STRING})|\[[^][]*+\]|{_HIDING}")
     INFIX: ClassVar = {
         **dict.fromkeys(("&", "&&", "*", "/\\", "∩"), Op.AND),
         **dict.fromkeys(("|", "||", "+", "\\/", "∪"), Op.OR),
@@ -63,20 +59,7 @@ class SpotScanner(Scanner):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source, plain_outside(rf'{_STRING}|["“„].*', source))
-        steps = 0
-        for bounds in _BOUNDS_IN_SIGHT.finditer(self.text):
-            if bounds[2] or bounds[5]:
-                counts = bounds[2] or "1", bounds[4] or "0"
-                steps += MAX_EXPANSION + 1 if max(map(len, counts)) > 20 else max(map(int, counts))
-                if steps > MAX_EXPANSION:
-                    problem = f"the bounds expand to more than {MAX_EXPANSION:,} steps, which is the limit"
-                    raise source.error(bounds.start(), problem)
-
-    def atom_of(self, token: str) -> str | None:
-        name = unescaped(token) if token[0] in '"“„' else token
-        # Operators may cling to the front of a name, as in `a UGb`.
-        name = _CLINGING.sub("", name, 1)
-        return name if name and name.lower() not in _CONSTANTS else None
+        self._steps = 0  # That bounds have expanded to.
 
     def operand(self, token: str) -> Formula | list[Prefix]:
         if token in _PREFIX:
@@ -110,7 +93,11 @@ class SpotScanner(Scanner):
         letter, first, ranged, last, strong = bounds.groups()
         if (letter == "X") == bool(ranged):
             raise self.error(f"these bounds do not fit {letter}", "write X[2], F[1:3] or G[2:]")
-        low, high = sorted(map(int, (first or "1", last or first or "1")))
+        ends = first or "1", last or first or "1"
+        self._steps += MAX_EXPANSION + 1 if max(map(len, ends)) > 20 else max(map(int, ends))
+        if self._steps > MAX_EXPANSION:
+            raise self.error(f"the bounds expand to more than {MAX_EXPANSION:,} steps, which is the limit")
+        low, high = sorted(map(int, ends))
         step = Op.NEXT if strong else Op.WEAK_NEXT
         prefixes: list[Prefix] = [step] * low
         if last:

@@ -9,9 +9,9 @@ from typing import Any
 from automata.alphabet import Alphabet
 from automata.reading.grammar import Grammar
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import QUOTED, plain_text, quote, read_symbols, require_few_symbols, spelled
+from automata.reading.symbols import QUOTED, plain_text, quote, read_symbols, spelled, too_many_symbols
 from automata.support.errors import InputError
-from automata.support.limits import MAX_NESTING
+from automata.support.limits import MAX_ALPHABET, MAX_NESTING
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op, node
 from uhat.model.model import Mask, Tie
@@ -62,7 +62,6 @@ _TERMS = {
 }
 _ALPHABET_LINE = re.compile(r"(?:\s|#.*)*+(alphabet\b(?![^\S\n]*\(\s*i\s*\)))(.*)")
 _BRACKETS = re.compile(rf"{QUOTED}|(\bQ_#)|#.*|([()\n])")
-_LETTER = re.compile(rf"#.*|\bQ_({QUOTED}|\w+)")
 _REFERENCE = re.compile(rf"({_NAME})\s*\(\s*([ij])\s*\)")
 
 
@@ -73,7 +72,6 @@ def read_brasp(source: Source, options: ReadOptions) -> Program:
         text = text[: declaration.start(1)].ljust(declaration.end()) + text[declaration.end() :]
     elif options.alphabet is not None and not options.alphabet.propositional:
         alphabet = options.alphabet
-    require_few_symbols(source, _LETTER.finditer(text), spelled)
     _scan(source, text)
     placed: list[tuple[int, Line]] = _GRAMMAR.parse(source, text + "\n")
     if not placed:
@@ -115,6 +113,8 @@ class _Checker:
         for leaf, reference in leaves(*line.expressions).items():
             if fault := self._fault(reference):
                 raise self.source.error(self._uses(leaf, offset)[0], *fault)
+            if len(self.tested) > MAX_ALPHABET:
+                raise too_many_symbols(self.source, self._uses(leaf, offset)[0])
         for leaf, reference in leaves(line.default or line.value).items():
             if reference.position == "j":
                 raise self.source.error(
