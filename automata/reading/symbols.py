@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
 
 from automata.alphabet import Alphabet
 from automata.support.errors import InputError
@@ -108,25 +107,6 @@ def listed_symbols(text: str, option: str) -> Alphabet:
     """The symbols of an option's value, such as `a,b`."""
     source = Source.of_text(text, option)
     return read_symbols(source, 0, len(source.text), comments=False)
-
-
-def require_few_symbols(
-    source: Source, tokens: Iterable[re.Match[str]], symbol_of: Callable[[str], str | None]
-) -> None:
-    """Refuse a text that names too many symbols. Counting them is many times faster than parsing.
-
-    Group 1 of a token is what may be a symbol. `symbol_of` must not tell two spellings of one apart.
-    """
-    if len(source.text) <= MAX_ALPHABET:
-        return
-    seen: set[str | None] = {None}
-    symbols: set[str | None] = {None}
-    for token in tokens:
-        if token[1] not in seen:
-            seen.add(token[1])
-            symbols.add(symbol_of(token[1]))
-            if len(symbols) - 1 > MAX_ALPHABET:
-                raise too_many_symbols(source, token.start(1))
 
 
 def too_many_symbols(source: Source, offset: int) -> InputError:
