@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 import sys
 import unicodedata
@@ -11,13 +11,6 @@ from dataclasses import dataclass
 from automata.support.errors import InputError, Place
 from automata.support.limits import MAX_FILE_BYTES
 from automata.support.processes.status import report_typing
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 # What word processors and PDF viewers put in place of ASCII. Readers apply it outside quoted symbols.
 LOOKALIKES = {
@@ -47,14 +40,14 @@ class Source:
 
     @classmethod
     def of_bytes(cls, data: bytes, name: str) -> Source:
-        encoding = _encoding(data)
+        """UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
         try:
-            return cls.of_text(data.decode(encoding), name)
+            return cls.of_text(data.decode(json.detect_encoding(data)), name)
         except UnicodeDecodeError as fault:
-            before = data[: fault.start].decode(encoding, "replace")
+            before = fault.object[: fault.start].decode(fault.encoding, "replace")
             place = Place(name, before.count("\n") + 1, len(before) - before.rfind("\n"))
             raise InputError(
-                f"this is not {encoding.upper()} text", "save the file as UTF-8", place
+                f"this is not {fault.encoding.upper()} text", "save the file as UTF-8", place
             ) from None
 
     @classmethod
@@ -82,10 +75,6 @@ def read_bytes(path: str) -> bytes:
             report_typing(False)
         else:
             with open(path, "rb") as file:
-                if file.seekable() and file.seek(0, 2) > MAX_FILE_BYTES:
-                    raise _too_large(path)
-                if file.seekable():
-                    file.seek(0)
                 data = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as fault:
         cause = getattr(fault, "strerror", None) or str(fault)
@@ -97,13 +86,3 @@ def read_bytes(path: str) -> bytes:
 
 def _too_large(name: str) -> InputError:
     return InputError(f"the input is larger than the limit of {MAX_FILE_BYTES >> 20} MB", None, Place(name))
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark shows itself by the zero half of its first ASCII character.
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
