@@ -23,7 +23,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
     """Whatever follows a `--` is an operand, but for the command's own options if no operand precedes it."""
     end = argv.index("--") if "--" in argv else len(argv)
     options, rest = list(argv[:end]), list(argv[end + 1 :])
-    late = [text for text in takewhile("--".__ne__, rest) if _action(parser, text)]
+    late = [text for text in takewhile("--".__ne__, rest) if _is_option(parser, text)]
     if late and not _has_operand(parser, options):
         print_note(f"{late[0]} is read as an option; to make it an operand, put an operand before the --")
         return parse_arguments(parser, options + rest)
@@ -45,19 +45,29 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
     return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
 
 
-def _action(parser: argparse.ArgumentParser, text: str) -> argparse.Action | None:
-    """The option that `text` names, perhaps with its value, as in `--to=dfa` or `-Dn=5`."""
-    actions = parser._option_string_actions
-    return actions.get(text.partition("=")[0]) or actions.get(text[:2])
+def _declares(parser: argparse.ArgumentParser, name: str) -> bool:
+    """Whether the parser has this option, which shows in that a copy of it refuses a second."""
+    try:
+        argparse.ArgumentParser(parents=[parser], add_help=False).add_argument(name, dest="second")
+    except argparse.ArgumentError:
+        return True
+    return False
+
+
+def _is_option(parser: argparse.ArgumentParser, text: str) -> bool:
+    """It may come with its value, as in `--to=dfa` or `-Dn=5`."""
+    return text.startswith("-") and (_declares(parser, text.partition("=")[0]) or _declares(parser, text[:2]))
 
 
 def _has_operand(parser: argparse.ArgumentParser, argv: Sequence[str]) -> bool:
     texts = iter(argv)
     for text in texts:
-        if (action := _action(parser, text)) is None:
+        if not _is_option(parser, text):
             return True
-        if action.nargs != 0 and text in action.option_strings:
-            next(texts, None)
+        # A switch such as --json takes no value, and is off by default under its own name.
+        is_switch = parser.get_default(text[2:].replace("-", "_")) is False
+        if _declares(parser, text) and not is_switch:
+            next(texts, None)  # Its value.
     return False
 
 
