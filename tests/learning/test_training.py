@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -19,8 +19,10 @@ from automata.support.notes import Note
 from tests.learning.test_import import Stack, safetensors
 from tests.learning.test_network import absorbing_model
 from uhat import learning
+from uhat.api import Options
 from uhat.cli.main import _module, _parse
 from uhat.formats import render
+from uhat.learning.api import TrainingOptions
 from uhat.learning.settings import Settings
 
 SMALL = {"layers": 1, "width": 8, "samples": 100, "length": 6, "batch": 32, "learning_rate": 0.02}
@@ -191,3 +193,8 @@ def test_without_the_extra_the_commands_say_what_to_install(argv, code, expected
     )
     assert result.returncode == code
     assert expected in result.stdout + result.stderr
+
+
+def test_the_type_of_the_options_lists_every_setting():
+    own = TrainingOptions.__annotations__.keys() - Options.__annotations__.keys()
+    assert own == {setting.name for setting in fields(Settings)}

@@ -39,17 +39,40 @@ class Stock(TypedDict, total=False):
     unused: Iterable[str]
 
 
-def train(spec: Spec, *, repair: bool = False, **options: Any) -> Trained:
+class TrainingOptions(Options, total=False):
+    """Those of every function, and the fields of `Settings`, which has their defaults and ranges."""
+
+    layers: int
+    heads: int
+    constant_heads: int
+    width: int
+    keys: Literal["clipped", "dense"]
+    mask: str
+    tie: str
+    attention: Literal["straight-through", "annealed"]
+    length: int
+    samples: int
+    steps: int
+    batch: int
+    learning_rate: float
+    seed: int
+    quantize: int | None
+    rounds: int
+    verify_seconds: float
+
+
+def train(spec: Spec, *, repair: bool = False, **options: Unpack[TrainingOptions]) -> Trained:
     """Train a model and verify it. The options are those of `uhat train`, such as `seed` and `timeout`.
 
     With `timeout` or `memory` the work runs in a child process.
     """
-    common = {key: options.pop(key) for key in Options.__annotations__ if key in options}
+    own: dict[str, Any] = dict(options)
+    common = {key: own.pop(key) for key in Options.__annotations__ if key in own}
     known = [option.name for option in fields(Settings)]
-    if unknown := options.keys() - known:
+    if unknown := own.keys() - known:
         raise InputError(f"there is no option {min(unknown)}", f"choose from: {', '.join(known)}")
     limits = split_options(common)[1]
-    arguments = uhat.load(spec, **common), Settings(**options), limits, repair
+    arguments = uhat.load(spec, **common), Settings(**own), limits, repair
     if limits.timeout or limits.memory:
         return run_bounded(limits, _last_round, *arguments)
     return _last_round(*arguments)
