@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +12,7 @@ import pytest
 from automata.support.limits import Limits
 from uhat.succinctness.blowup import resume
 from uhat.succinctness.blowup.cells import Cell, CellKind
-from uhat.succinctness.blowup.measures import MEASURES, Outcome
+from uhat.succinctness.blowup.measures import MEASURES, CellJob, Outcome
 from uhat.succinctness.blowup.members import members_of
 from uhat.succinctness.blowup.sweep import sweep
 from uhat.succinctness.blowup.workers import Workers
@@ -74,7 +74,7 @@ def test_cells_survive_an_interrupt(cli, tmp_path):
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
-    _, outcomes = resume.read_outcomes(str(tmp_path / "kept.json"))
+    outcomes = resume.OutcomeFile("tower", str(tmp_path / "kept.json")).read()
     assert "uhat_size" in next(iter(outcomes.values())).cells
 
 
@@ -97,7 +97,7 @@ class Recorder:
 def test_what_is_measured_again(tmp_path, monkeypatch):
     def jobs(timeout=1, fresh=False):
         recorder, members = Recorder(), members_of(str(tmp_path / "delay.uhat"), [1], None, {})
-        kept = resume.ResumeFile(members.identity, fresh=fresh)
+        kept = resume.OutcomeFile(members.identity, fresh=fresh)
         table = sweep(members, [1, 2, 3], Limits(timeout=timeout), Workers(recorder, 1), kept, lambda: None)
         assert table[3]["dfa_states"].reason == "skipped, because at n = 2 time ran out"
         return recorder.jobs
@@ -117,8 +117,35 @@ def test_without_a_cache_folder_nothing_is_left_in_the_current_one(cli, tmp_path
     assert [path.name for path in tmp_path.iterdir()] == ["delay.uhat"]
 
 
-def test_the_stored_sample_is_read():
-    _, outcomes = resume.read_outcomes(str(Path(__file__).parents[1] / "samples/sample.blowup.json"))
+def test_runs_that_share_a_file_lose_no_cell(tmp_path):
+    path, members = str(tmp_path / "kept.json"), members_of(str(tmp_path / "delay.uhat"), [1], None, {})
+    jobs = [CellJob(members.member(n), "dfa", Limits()) for n in range(120)]
+    outcomes = [Outcome({"dfa_states": Cell(n, CellKind.EXACT)}) for n in range(120)]
+    runs = [resume.OutcomeFile("delay", path, fresh=fresh) for fresh in (False, False, True)]
+
+    def store(first):
+        for n in range(first, 120, 3):
+            runs[first].put(jobs[n], outcomes[n])
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(store, range(3)))
+    assert list(map(resume.OutcomeFile("delay", path).get, jobs)) == outcomes
+
+
+def test_a_damaged_cache_is_replaced(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    path = Path(resume.OutcomeFile("counter").path)
+    path.write_text('{"format": "blow')
+    result = cli("blowup", "counter", "0")
+    assert (result.returncode, result.stderr.count("is damaged")) == (0, 1)
+    assert len(resume.OutcomeFile("counter").read()) == len(MEASURES)
+
+
+def test_the_stored_sample_is_read(monkeypatch):
+    sample = str(Path(__file__).parents[1] / "samples/sample.blowup.json")
+    assert resume.OutcomeFile("tower", sample).read() == {}  # Other code measured it.
+    monkeypatch.setattr(resume, "code_fingerprint", lambda: "0123456789abcdef" * 2)
+    outcomes = resume.OutcomeFile("tower", sample).read()
     assert outcomes["a1"] == Outcome({"dfa_states": Cell(14, CellKind.EXACT)}, 0.25)
     assert "time limit" in outcomes["b2"].shortfall
 
@@ -144,7 +171,7 @@ def test_a_dask_cluster_gives_the_same_cells(cli):
     ("args", "says"),
     [
         (["tower", "3..1"], "rising range"),
-        (["tower", "20000"], "too large to write"),
+        (["tower", "20000"], "limit of 10,000"),
         (["towers", "1"], "no family or file"),
         (["delay.uhat", "1", "--param", "m"], "no param m"),
         (["delay.uhat", "1", "-D", "n=1", "-D", "extra=1"], "which param"),

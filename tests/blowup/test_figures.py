@@ -14,13 +14,13 @@ from ltl.measures import dag_size
 from tests.sampling import ALLOWED, random_formula, random_model, words
 from uhat.model.measures import size_in_bits
 from uhat.model.model import Affine, Relu, Tie
-from uhat.succinctness.blowup.bounds import complete_row, least_formula, ruled_out
+from uhat.succinctness.blowup.bounds import complete_row, least_formula
 from uhat.succinctness.blowup.cells import COLUMNS, Cell, CellKind
 from uhat.succinctness.blowup.growth import fit_growth
 from uhat.succinctness.blowup.measures import MEASURES, Outcome
 from uhat.succinctness.blowup.report import table_csv, table_latex, table_text
 from uhat.succinctness.blowup.values import value_bits
-from uhat.succinctness.families.catalogue import FAMILIES, Length
+from uhat.succinctness.families.catalogue import FAMILIES, Length, ruled_out
 
 
 def numbers_computed(model, word):

@@ -101,9 +101,9 @@ def test_a_file_its_reversal_and_its_rival(cli, tmp_path):
         (["tower"], 2, "N is missing"),
         (["towers", "1"], 2, "counter, chain, tower"),
         (["counter", "2", "--to", "tiling"], 2, "not a tiling"),
-        (["counter", "1000000000"], 2, "too large to write: its program would have size"),
-        (["tower", "4", "--to", "dfa"], 3, "6,291,456 states"),
-        (["chain", "9000", "--to", "json"], 3, "--max-size"),
+        (["counter", "1000000000"], 2, "limit of 10,000"),
+        (["tower", "4", "--to", "dfa"], 3, "2,000,000 states"),
+        (["chain", "30", "--to", "json", "--max-size", "1000"], 3, "--max-size"),
         (["tower", "64", "--to", "ltl"], 3, "--max-size"),
     ],
 )
@@ -111,12 +111,6 @@ def test_refusals(cli, args, code, says):
     result = cli("witness", *args)
     assert (result.returncode, result.stdout) == (code, "")
     assert says in result.stderr
-
-
-def test_the_size_in_a_refusal_is_the_true_one():
-    for family in FAMILIES.values():
-        sizes = [family.program(n).size for n in (3, 4, 40)]
-        assert sizes[2] == sizes[0] + 37 * (sizes[1] - sizes[0])
 
 
 def test_the_tower_is_the_tiling_of_the_specification(cli, shared):

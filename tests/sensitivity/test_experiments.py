@@ -86,6 +86,14 @@ def test_an_interrupted_run_resumes_to_the_same_rows(tmp_path, monkeypatch):
     assert (resumed.run(lambda: None), seeds) == (whole, [1])
 
 
+def test_runs_that_share_a_folder_lose_no_job(tmp_path, monkeypatch):
+    first, second = (experiment("grokking", tmp_path, seeds=(seed,)) for seed in (0, 1))
+    rows = first.run(lambda: None) + second.run(lambda: None)
+    both = experiment("grokking", tmp_path, seeds=(0, 1))
+    monkeypatch.setattr(both.study, "run", lambda job, seed: pytest.fail("a stored job ran again"))
+    assert both.run(lambda: None) == rows
+
+
 def test_stored_results_are_read_unless_they_are_of_other_settings_or_edited(tmp_path):
     stored = tmp_path / "grokking.json"
     shutil.copy(SAMPLE, stored)

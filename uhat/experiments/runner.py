@@ -60,10 +60,10 @@ class Experiment:
         return rows
 
     def _rows(self, job: Row, seed: int) -> list[Row]:
-        rows = self._checkpoint.rows(job, seed)
+        rows = self._checkpoint.get(job, seed)
         if rows is None:
             # Seeding each job makes a resumed run equal an unbroken one.
             torch.manual_seed(seed)
             rows = [job | row for row in self.study.run(job, seed)]
-            self._checkpoint.add(job, seed, rows)
+            self._checkpoint.put(job, seed, rows)
         return rows

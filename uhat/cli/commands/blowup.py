@@ -22,7 +22,7 @@ from uhat.succinctness.blowup.measures import MEASURES
 from uhat.succinctness.blowup.members import members_of
 from uhat.succinctness.blowup.plot import plot_table
 from uhat.succinctness.blowup.report import table_csv, table_json, table_latex, table_text
-from uhat.succinctness.blowup.resume import ResumeFile
+from uhat.succinctness.blowup.resume import OutcomeFile
 from uhat.succinctness.blowup.sweep import sweep
 from uhat.succinctness.blowup.workers import dask_workers, local_workers
 from uhat.succinctness.families.catalogue import FAMILIES
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
         require_plottable(args.plot)
     limits = _cell_limits(args)
     members = members_of(args.family, args.ns, args.param, options_of(args).parameters)
-    resume = ResumeFile(members.identity, args.resume, fresh=args.fresh)
+    resume = OutcomeFile(members.identity, args.resume, fresh=args.fresh)
     with (
         local_workers(args.jobs) if args.scheduler is None else dask_workers(args.scheduler) as workers,
         progress_bar("measuring", len(args.ns) * len(MEASURES)) as advance,

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from automata.support.errors import InternalError
-from automata.support.limits import MAX_DIGITS, Limits
+from automata.support.limits import MAX_DIGITS
 from automata.support.numbers import format_number
 from uhat.succinctness.blowup.cells import COLUMNS, Cell, CellKind, Row
 from uhat.succinctness.blowup.measures import MEASURES, Outcome
@@ -33,17 +33,6 @@ def shortest_length(outcomes: Mapping[str, Outcome], formula: Length | None) -> 
     if formula is not None and cell.value != _multiplied(formula):
         raise InternalError(f"the measured shortest word, of {cell.digits} letters, contradicts its formula")
     return Length(cell.value) if isinstance(cell.value, int) else None
-
-
-def ruled_out(measure: str, shortest: Length | None, limits: Limits) -> str | None:
-    """Why the measurement is certain to pass a limit."""
-    if shortest is None or measure in ("uhat", "brasp"):
-        return None
-    if measure == "dfa" and (_multiplied(shortest) or limits.max_states) >= limits.max_states:
-        return f"the automaton has more than {limits.max_states:,} states; raise --max-states"
-    if least_state_bits(shortest) > limits.max_size:
-        return f"any formula or circuit is past the size limit of {limits.max_size:,}; raise --max-size"
-    return None
 
 
 def complete_row(outcomes: Mapping[str, Outcome], formula: Length | None) -> Row:

@@ -12,7 +12,7 @@ from automata.support.source import Source
 from uhat.loading import locate
 from uhat.notations.brasp.printer import write_brasp
 from uhat.succinctness.blowup.measures import Member
-from uhat.succinctness.families.catalogue import FAMILIES, Length
+from uhat.succinctness.families.catalogue import FAMILIES, Length, require_member
 
 
 class Members(NamedTuple):
@@ -28,8 +28,8 @@ def members_of(family: str, ns: Sequence[int], varied: str | None, fixed: Mappin
     if varied or fixed:
         raise InputError(f"{family} has no param", "--param and -D are for a DSL file")
     known = FAMILIES[family]
-    known.require_writable(family, ns[0])
-    known.require_writable(family, ns[-1])
+    require_member(family, ns[0])
+    require_member(family, ns[-1])
 
     def member(n: int) -> Member:
         return Member(Source(f"<{family} {n}>", write_brasp(known.program(n), Limits())), "brasp")

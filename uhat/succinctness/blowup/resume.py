@@ -9,67 +9,64 @@ from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 
-from automata.reading.json_document import Json, parse_json
+from automata.reading.json_document import Json
 from automata.support.errors import InputError
 from automata.support.notes import note
 from automata.support.numbers import parse_integer
-from automata.support.source import Source
-from automata.support.writing import cache_folder, require_writable, write_file
+from automata.support.writing import cache_folder, require_writable
+from uhat.resume import ResumeFile
 from uhat.succinctness.blowup.cells import COLUMNS, Cell, CellKind
 from uhat.succinctness.blowup.measures import CellJob, Outcome
 
 
-class ResumeFile:
+class OutcomeFile(ResumeFile[Outcome]):
     """Outcomes by the content of their job. Those that other code measured are dropped.
 
     Without a `path` it lies in the user's cache, where trouble with it is only a note.
     """
 
+    format = "blowup"
+
     def __init__(self, family: str, path: str | None = None, *, fresh: bool = False) -> None:
         self._chosen = path is not None
-        self._path: str | None = path if path is not None else _default_path(family)
-        self._outcomes: dict[str, Outcome] = {}
-        if self._path is None:
-            note("there is no cache folder, so a rerun will start anew; choose a file with --resume")
-            return
+        super().__init__(_default_path(family) if path is None else path)
         if self._chosen:
-            require_writable(self._path)
+            require_writable(self.path)
+        elif not self.path:
+            note("there is no cache folder, so a rerun will start anew; choose a file with --resume")
+        stored = self.read()
+        self._earlier = {} if fresh else stored
+
+    def get(self, job: CellJob) -> Outcome | None:
+        return self._earlier.get(_key(job, finished=True)) or self._earlier.get(_key(job, finished=False))
+
+    def put(self, job: CellJob, outcome: Outcome) -> None:
+        if not (self.path or self._chosen):
+            return
         try:
-            code, outcomes = read_outcomes(self._path) if _has_content(self._path) else ("", {})
+            self.add(_key(job, finished=outcome.shortfall is None), outcome)
+        except InputError:
+            if self._chosen:
+                raise
+            note(f"{self.path} cannot be written, so a rerun will start anew; choose a file with --resume")
+            self.path = ""
+
+    def read(self) -> dict[str, Outcome]:
+        try:
+            return super().read()
         except InputError as fault:
             if self._chosen:
                 hint = "--resume takes a new file, or one that uhat blowup wrote"
                 raise InputError(fault.problem, hint, fault.place) from None
-            note(f"{self._path} is damaged, so all is measured anew")
-        else:
-            if code == code_fingerprint() and not fresh:
-                self._outcomes = outcomes
+            note(f"{self.path} is damaged, so all is measured anew")
+            return {}
 
-    def get(self, job: CellJob) -> Outcome | None:
-        return self._outcomes.get(_key(job, finished=True)) or self._outcomes.get(_key(job, finished=False))
+    def encode(self, entries: dict[str, Outcome]) -> dict[str, object]:
+        return {"code": code_fingerprint(), "jobs": {key: _to_json(entry) for key, entry in entries.items()}}
 
-    def put(self, job: CellJob, outcome: Outcome) -> None:
-        self._outcomes[_key(job, finished=outcome.shortfall is None)] = outcome
-        if self._path is None:
-            return
-        entries = {key: _to_json(outcome) for key, outcome in self._outcomes.items()}
-        document = {"format": "blowup", "version": 1, "code": code_fingerprint(), "jobs": entries}
-        try:
-            write_file(self._path, json.dumps(document) + "\n")
-        except InputError:
-            if self._chosen:
-                raise
-            note(f"{self._path} cannot be written, so a rerun will start anew; choose a file with --resume")
-            self._path = None
-
-
-def read_outcomes(path: str) -> tuple[str, dict[str, Outcome]]:
-    """The fingerprint of the code that wrote the file, and its outcomes by key."""
-    document = parse_json(Source.of_file(path))
-    document.member("format").choice(["blowup"])
-    document.require_version(1)
-    jobs = document.member("jobs").members()
-    return document.member("code").text(), {key: _outcome(entry) for key, entry in jobs.items()}
+    def decode(self, document: Json) -> dict[str, Outcome]:
+        outcomes = {key: _outcome(entry) for key, entry in document.member("jobs").members().items()}
+        return outcomes if document.member("code").text() == code_fingerprint() else {}
 
 
 @cache
@@ -89,13 +86,9 @@ def _key(job: CellJob, *, finished: bool) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
-def _default_path(family: str) -> str | None:
+def _default_path(family: str) -> str:
     folder, name = cache_folder(), f"blowup-{hashlib.sha256(os.fsencode(family)).hexdigest()[:12]}.json"
-    return folder and os.path.join(folder, name)
-
-
-def _has_content(path: str) -> bool:
-    return os.path.isfile(path) and os.path.getsize(path) > 0
+    return os.path.join(folder, name) if folder else ""
 
 
 def _to_json(outcome: Outcome) -> dict[str, object]:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from automata.support.limits import Limits
-from uhat.succinctness.blowup.bounds import complete_row, ruled_out, shortest_length
+from uhat.succinctness.blowup.bounds import complete_row, shortest_length
 from uhat.succinctness.blowup.cells import Table
 from uhat.succinctness.blowup.measures import MEASURES, CellJob, Outcome, run_job
 from uhat.succinctness.blowup.members import Members
-from uhat.succinctness.blowup.resume import ResumeFile
+from uhat.succinctness.blowup.resume import OutcomeFile
 from uhat.succinctness.blowup.workers import Workers
+from uhat.succinctness.families.catalogue import ruled_out
 
 
 def sweep(
@@ -19,7 +20,7 @@ def sweep(
     ns: Sequence[int],
     limits: Limits,
     workers: Workers,
-    resume: ResumeFile,
+    resume: OutcomeFile,
     advance: Callable[[], None],
 ) -> Table:
     """A row for each n. `limits` bound each job, and `advance` is called as each is settled."""

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.support.errors import InputError
-from automata.support.limits import MAX_ADDRESS_BITS, amount
+from automata.support.limits import MAX_ADDRESS_BITS, Limits, amount
 from uhat.notations.brasp.program import Program
 from uhat.succinctness.families.cells import MARKS
 from uhat.succinctness.families.counters import chain, counter
 from uhat.succinctness.tilings.reduction import tiling_to_brasp
 from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
+
+_SUCCINCT = ("uhat", "json", "brasp", "tiling")
+_AUTOMATA = ("dfa", "regex", "dot", "svg", "latex", "hoa")
 
 
 class Length(NamedTuple):
@@ -34,17 +37,25 @@ class Family:
     shortest: Callable[[int], Length]
     tiling: Callable[[int], Tiling] | None = None
 
-    def require_writable(self, name: str, n: int) -> None:
-        if n < 0:
-            raise InputError(f"{name} has no member {amount(n)}", "n counts the bits of an address, from 0")
-        if n > MAX_ADDRESS_BITS:
-            # Each further bit adds the same lines.
-            small, larger = self.program(3).size, self.program(4).size
-            size = small + (larger - small) * (n - 3)
-            raise InputError(
-                f"{name} {amount(n)} is too large to write: its program would have size {amount(size)}",
-                f"the limit is n = {MAX_ADDRESS_BITS:,}",
-            )
+
+def require_member(name: str, n: int) -> None:
+    if not 0 <= n <= MAX_ADDRESS_BITS:
+        hint = f"n counts the bits of an address, from 0 to the limit of {MAX_ADDRESS_BITS:,}"
+        raise InputError(f"{name} has no member {amount(n)}", hint)
+
+
+def ruled_out(target: str, shortest: Length | None, limits: Limits) -> str | None:
+    """Why a format or a measurement is sure to pass a limit, which translating could take hours to reach.
+
+    The states after each letter of a shortest word all differ; see docs/succinctness.md.
+    """
+    if shortest is None or target in _SUCCINCT:
+        return None
+    if target in _AUTOMATA and shortest.factor << min(shortest.exponent, 64) >= limits.max_states:
+        return f"the automaton has more than {limits.max_states:,} states; raise --max-states"
+    if shortest.bits_of(less=1) > limits.max_size:
+        return f"any formula or circuit is past the size limit of {limits.max_size:,}; raise --max-size"
+    return None
 
 
 def tower(n: int) -> Tiling:
