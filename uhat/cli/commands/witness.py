@@ -6,7 +6,7 @@ import argparse
 import os
 
 from automata.reading.json_document import parse_json
-from automata.support.errors import InputError, Place
+from automata.support.errors import InputError, LimitReached, Place
 from automata.support.limits import MAX_ADDRESS_BITS, Limits
 from automata.support.source import Source
 from automata.support.writing import require_writable
@@ -18,8 +18,7 @@ from uhat.formats import FORMATS, format_for, render
 from uhat.notations.brasp.builder import reverse_program
 from uhat.notations.brasp.program import Line, Program
 from uhat.notations.brasp.to_dsl import program_to_dsl
-from uhat.succinctness.families.catalogue import FAMILIES
-from uhat.succinctness.families.room import require_room
+from uhat.succinctness.families.catalogue import FAMILIES, require_member, ruled_out
 from uhat.succinctness.tilings.json_format import read_machine, read_tiling, write_tiling
 from uhat.succinctness.tilings.tiling import Tiling
 
@@ -81,8 +80,9 @@ def _member(args: argparse.Namespace, limits: Limits) -> tuple[Program, Tiling |
     family = FAMILIES[args.family]
     if args.n is None:
         raise InputError("N is missing", f"write, say: uhat witness {args.family} 3")
-    family.require_writable(args.family, args.n)
-    require_room(family, args.n, args.to, limits)
+    require_member(args.family, args.n)
+    if reason := ruled_out(args.to, family.shortest(args.n), limits):
+        raise LimitReached(reason)
     return family.program(args.n), family.tiling(args.n) if family.tiling else None
 
 
