@@ -133,12 +133,6 @@ class Graph:
         self._nodes: dict[Node, Value] = {}
         self._heads: dict[HeadNode, int] = {}
 
-    def copy(self) -> Graph:
-        twin = Graph(self.alphabet)
-        twin.nodes, twin.heads, twin.names = list(self.nodes), list(self.heads), dict(self.names)
-        twin._nodes, twin._heads = dict(self._nodes), dict(self._heads)
-        return twin
-
     def over(self, alphabet: Alphabet) -> Graph:
         """The same graph, for the same symbols in another order."""
         twin = Graph(alphabet)

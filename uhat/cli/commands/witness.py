@@ -6,7 +6,7 @@ import argparse
 import os
 
 from automata.reading.json_document import parse_json
-from automata.support.errors import InputError, Place
+from automata.support.errors import InputError, LimitReached, Place
 from automata.support.limits import MAX_ADDRESS_BITS, Limits
 from automata.support.source import Source
 from automata.support.writing import require_writable
@@ -19,8 +19,7 @@ from uhat.notations.brasp.builder import reverse_program
 from uhat.notations.brasp.lines import Line
 from uhat.notations.brasp.program import Program
 from uhat.notations.registry import WRITABLE
-from uhat.succinctness.families.catalogue import FAMILIES
-from uhat.succinctness.families.room import require_room
+from uhat.succinctness.families.catalogue import FAMILIES, require_member, ruled_out
 from uhat.succinctness.tilings.json_format import read_machine, read_tiling, write_tiling
 from uhat.succinctness.tilings.tiling import Tiling
 from uhat.translation import to_brasp
@@ -83,8 +82,9 @@ def _member(args: argparse.Namespace, limits: Limits) -> tuple[Program, Tiling |
     family = FAMILIES[args.family]
     if args.n is None:
         raise InputError("N is missing", f"write, say: uhat witness {args.family} 3")
-    family.require_writable(args.family, args.n)
-    require_room(family, args.n, args.to, limits)
+    require_member(args.family, args.n)
+    if reason := ruled_out(args.to, family.shortest(args.n), limits):
+        raise LimitReached(reason)
     return family.program(args.n), family.tiling(args.n) if family.tiling else None
 
 
