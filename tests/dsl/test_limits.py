@@ -88,7 +88,7 @@ def test_a_wide_model_is_refused_at_the_line_that_passes_the_limit(lines, line):
     ],
 )
 def test_many_relus_that_cancel_or_share_no_layer_are_not_refused(lines):
-    assert max(read(f"param p = 3\n{lines}\naccept 1 > 0").widths) <= 22
+    assert max(read(f"param p = 3\n{lines}\naccept 1 > 0").matrices.widths) <= 22
 
 
 def test_the_two_sides_of_the_accept_line_may_cancel():
