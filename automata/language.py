@@ -29,6 +29,11 @@ class Language(ABC):
         """Whether a symbol that the text never names could be in its words."""
         return False
 
+    @property
+    def context(self) -> int | None:
+        """The length of the longest word that fits, if a table of positions limits it."""
+        return None
+
     def accepts(self, word: str | Iterable[str | Iterable[str]]) -> bool:
         """Whether the language has `word`, given as text or letter by letter."""
         return self.evaluate(self.alphabet.word(word))

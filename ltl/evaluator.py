@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from automata.alphabet import Word
-from ltl.formula import PAST, Formula, Op, postorder
+from ltl.formula import PAST, Formula, Op, postorder, residue
 
 
 def positions(roots: Sequence[Formula], word: Word) -> list[int]:
@@ -23,6 +23,9 @@ def positions(roots: Sequence[Formula], word: Word) -> list[int]:
     for f in order:
         if f.op is Op.ATOM:
             holds[f] = atoms.pop(f.name)
+            continue
+        if f.op is Op.MOD:
+            holds[f] = _every(*residue(f), len(word))
             continue
         holds[f] = _apply(f.op, everywhere, *[holds[arg] for arg in f.args])
         for arg in f.args:
@@ -39,6 +42,13 @@ def _occurrences(names: Collection[str], word: Word) -> dict[str, int]:
             if name in rows:
                 rows[name][i >> 3] |= 1 << (i & 7)
     return {name: int.from_bytes(row, "little") for name, row in rows.items()}
+
+
+def _every(modulus: int, remainder: int, length: int) -> int:
+    digits = bytearray(b"0" * length)
+    first = (remainder - 1) % modulus
+    digits[first::modulus] = b"1" * len(range(first, length, modulus))
+    return int(digits[::-1], 2)
 
 
 def _apply(op: Op, everywhere: int, a: int = 0, b: int = 0) -> int:

@@ -16,6 +16,7 @@ class Op(Enum):
     TRUE = "true"
     FALSE = "false"
     ATOM = "atom"
+    MOD = "MOD"
     NOT = "!"
     AND = "&"
     OR = "|"
@@ -53,7 +54,7 @@ class Formula:
 
     op: Op
     args: tuple[Formula, ...]  # None, one or two: `&` and `|` are binary.
-    name: str  # Of an atom; otherwise empty.
+    name: str  # Of an atom, and the two numbers of a MOD; otherwise empty.
     serial: int  # Ascends from operands to results. It varies from run to run, so output never shows it.
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -86,6 +87,17 @@ FALSE = node(Op.FALSE)
 
 def atom(name: str) -> Formula:
     return node(Op.ATOM, name=name)
+
+
+def modulo(modulus: int, remainder: int) -> Formula:
+    """The position, counted from 1, is `remainder` modulo `modulus`."""
+    return TRUE if modulus == 1 else node(Op.MOD, name=f"{modulus}, {remainder % modulus}")
+
+
+def residue(f: Formula) -> tuple[int, int]:
+    """The modulus and the remainder of a MOD."""
+    modulus, remainder = f.name.split(",")
+    return int(modulus), int(remainder)
 
 
 def negate(f: Formula) -> Formula:

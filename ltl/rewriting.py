@@ -36,9 +36,13 @@ def substitute(roots: Iterable[Formula], replacements: Mapping[Formula, Formula]
 
 
 def mirror(formula: Formula) -> Formula:
-    """Past for future and future for past: it holds at the same letters of the reversed word."""
+    """Past for future and future for past: it holds at the same letters of the reversed word.
+
+    A MOD counts from the start of the word, so a formula with one has no mirror image.
+    """
 
     def rule(f: Formula, *args: Formula) -> Formula:
+        assert f.op is not Op.MOD
         if f.op is Op.WEAK_UNTIL:
             return node(Op.TRIGGERED, args[1], node(Op.OR, *args))
         if f.op is Op.STRONG_RELEASE:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from automata.circuit.builder import CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
-from ltl.formula import FUTURE, PAST, Formula, Op, postorder
+from ltl.formula import FUTURE, PAST, Formula, Op, postorder, residue
 from ltl.language import Ltl
 
 _STEPS = (Op.NEXT, Op.PREVIOUS)
@@ -174,6 +174,8 @@ class _Encoder:
                 return a ^ 1
             case Op.ATOM:
                 return builder.letters([f.name])
+            case Op.MOD:
+                return builder.position_is(*residue(f))
             case Op.TRUE | Op.FALSE:
                 return TRUE if f.op is Op.TRUE else FALSE
             case Op.XOR | Op.IFF:

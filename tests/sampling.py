@@ -1,12 +1,14 @@
 """Seeded random inputs, and literal readings of the definitions to test against."""
 
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import chain, cycle, product
 
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, Op, atom, node
-from uhat.model.layers import Affine, Attention, Mask, Relu, Tie
+from uhat.model.frame import Frame
+from uhat.model.layers import Affine, Attention, Mask, Positions, Relu, Tie
 from uhat.model.model import Model
 
 UNARY = [Op.NOT, Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS]
@@ -53,6 +55,28 @@ def random_model(rng, *, letters=2, width=3, depth=2, masks=tuple(Mask), ties=tu
     return Model(Alphabet("abcdefgh"[:letters]), width, embedding, tuple(layers), row(width))
 
 
+def framed(rng, model):
+    """The model with some of: periodic positions, a prefix, a table that ends, a start and an end token."""
+
+    def rows(count):
+        columns = range(model.embedding_width)
+        return tuple(
+            {k: rng.choice([-1, 1, 2, Fraction(1, 2)]) for k in columns if rng.random() < 0.6}
+            for _ in range(count)
+        )
+
+    frame = Frame(rng.choice([None, "<s>"]), rng.choice([None, "</s>"]), rng.choice([None, None, 3, 4]))
+    if frame.context:
+        positions = Positions(rows(frame.context + len(frame.marks)))
+    else:
+        positions = rng.choice(
+            [Positions(), *(Positions(rows(rng.randrange(3)), rows(n)) for n in (1, 2, 3))]
+        )
+    return replace(
+        model, embedding=model.embedding + rows(len(frame.marks)), positions=positions, frame=frame
+    )
+
+
 def model_accepts(model, word):
     """The definition, with every pair of positions scored."""
 
@@ -72,8 +96,15 @@ def model_accepts(model, word):
         best = [j for j, score in scores.items() if score == max(scores.values())]
         return vectors[best[0 if layer.tie is Tie.LEFTMOST else -1]] if best else [0] * len(vectors[i])
 
-    rows = [model.embedding[model.alphabet.index[letter]] for letter in word]
-    vectors = [[row.get(k, 0) for k in range(model.embedding_width)] for row in rows]
+    bos, eos, context = model.frame
+    if context is not None and len(word) > context:
+        return False
+    embedding = dict(zip(filter(None, [*model.alphabet.symbols, bos, eos]), model.embedding, strict=True))
+    added = chain(model.positions.prefix, cycle(model.positions.cycle or [{}]))
+    vectors = [
+        [embedding[token].get(k, 0) + position.get(k, 0) for k in range(model.embedding_width)]
+        for token, position in zip(filter(None, [bos, *word, eos]), added, strict=False)
+    ]
     for layer in model.layers:
         if isinstance(layer, Relu):
             vectors = [[max(x, 0) if k in layer.coordinates else x for k, x in enumerate(v)] for v in vectors]

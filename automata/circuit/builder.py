@@ -39,6 +39,7 @@ class CircuitBuilder(Gates):
         self.constraints: list[int] = []
         self.endings: list[int] = []
         self.sweeps: dict[tuple[int, int, bool], int] = {}  # Lets two formulas share a since or an until.
+        self._counters: dict[int, list[int]] = {}
         self._delayed: dict[int, int] = {FALSE: FALSE}
         self._foreseen: dict[int, int] = {FALSE: FALSE}
         if not alphabet.propositional:
@@ -77,6 +78,22 @@ class CircuitBuilder(Gates):
                 return self.both(self.previous(TRUE), self._delayed[value ^ 1] ^ 1)
             self.drive(self.latch(), value)
         return self._delayed[value]
+
+    def position_is(self, modulus: int, remainder: int) -> int:
+        """The literal for: the position, counted from 1, is `remainder` modulo `modulus`."""
+        if self.mirrored:
+            raise CannotMirror
+
+        def shows(number: int) -> int:
+            return self.all_of(bit ^ 1 ^ (number >> k & 1) for k, bit in enumerate(self._counters[modulus]))
+
+        if modulus not in self._counters:
+            self._counters[modulus] = [self.latch() for _ in range((modulus - 1).bit_length())]
+            wraps, carry = shows(modulus - 1), TRUE
+            for bit in self._counters[modulus]:
+                self.drive(bit, self.both(wraps ^ 1, self.differ(bit, carry)))
+                carry = self.both(carry, bit)
+        return shows((remainder - 1) % modulus)
 
     def guess(self) -> int:
         """A new claim about the next step. `verify` must say what it claims."""

@@ -96,6 +96,8 @@ class Facts:
         every = self.all_letters
         if f.op is Op.ATOM:
             return (0, 1) if self.alphabet.propositional else (1 << self.alphabet.index[f.name],) * 2
+        if f.op is Op.MOD:
+            return 0, self.all_letters
         if not f.args:
             return (every, every) if f is TRUE else (0, 0)
         (must, may), (other_must, other_may) = self._bounds[f.args[0]], self._bounds[f.args[-1]]

@@ -37,6 +37,8 @@ class Spelling:
                 pieces.append(known[f])
             elif f.op is Op.ATOM:
                 pieces.append(self.atom(f.name))
+            elif f.op is Op.MOD:
+                pieces.append(f"{self.sign(f.op)}({f.name})")
             elif not f.args:
                 pieces.append(self.sign(f.op))
             elif len(f.args) == 2:

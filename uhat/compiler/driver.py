@@ -17,7 +17,8 @@ from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from automata.support.status import report_known
 from ltl.language import Ltl
-from uhat.model.graph import LetterTable
+from uhat.model.frame import Frame
+from uhat.model.graph import Leaf, PositionTable
 from uhat.model.graph_model import GraphModel
 
 Value = TypeVar("Value")
@@ -77,13 +78,15 @@ def _in_turns(
 ) -> Value:
     """The result of the method that finishes first, on up to `patience` times its first allowance."""
     graph = model.graph
-    values = [node.value for node in graph.nodes if not isinstance(node, LetterTable)]
+    values = [node.value for node in graph.nodes if not isinstance(node, Leaf)]
     values += (value for head in range(len(graph.heads)) for value in graph.operands(head))
     sums = [len(value.terms) for value in values if len(value.terms) > 1]
     letters, weights = model.alphabet.size, sum(sums)
     dense = weights > _DENSE_TERMS * len(sums) and letters <= _MOST_DENSE_LETTERS
     first = 100_000 + 100 * len(graph.nodes) + (0 if dense else 200 * weights + 30 * min(letters, 1000) ** 2)
     shares = {by_layers: 1.0, by_tables: 0.1} if dense else {by_tables: 1.0, by_layers: 0.1}
+    if model.frame != Frame() or any(isinstance(node, PositionTable) for node in graph.nodes):
+        shares = {by_tables: 1.0}
     scale = 1
     while scale <= patience:
         for method, share in list(shares.items()):

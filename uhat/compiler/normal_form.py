@@ -11,7 +11,7 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from automata.support.limits import Effort
-from uhat.model.graph import ZERO, Graph, LetterTable, Read, Value
+from uhat.model.graph import ZERO, Graph, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Number
 
@@ -25,7 +25,7 @@ def normalize(model: GraphModel, effort: Effort) -> GraphModel:
     for name, value in model.graph.names.items():
         if len(value.terms) == 1 and value.terms.keys() <= images.keys():
             graph.names[name] = normalizer.image(value)
-    return GraphModel(graph, normalizer.lowest(normalizer.image(model.accept))[1])
+    return GraphModel(graph, normalizer.lowest(normalizer.image(model.accept))[1], model.frame)
 
 
 def split_letters(graph: Graph, value: Value) -> tuple[dict[int, Number], Value]:
@@ -55,6 +55,9 @@ class _Normalizer:
         node = self.source.nodes[index]
         if isinstance(node, LetterTable):
             self.images[index] = self._table(dict(node.entries))
+        elif isinstance(node, PositionTable):
+            scale = _common_factor([*node.prefix, *node.cycle])
+            self.images[index] = self.graph.position(*([x // scale for x in part] for part in node)) * scale
         elif isinstance(node, Read):
             scale, value = self.lowest(self.image(node.value), signed=True)
             self.images[index] = self.graph.read(self._head(node.head), value) * scale

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import chain, cycle, islice
 from math import gcd, lcm
 from operator import mul
 from typing import Any, NamedTuple
@@ -15,8 +16,8 @@ from typing import Any, NamedTuple
 from automata.alphabet import Letter, Word
 from automata.trace import Trace
 from uhat.model.attention import Column, attend
-from uhat.model.graph import Graph, LetterTable, Read, Value
-from uhat.model.layers import Affine, Attention, Mask, Matrices, NamedValue, Number, Relu, Row, Tie
+from uhat.model.graph import Graph, LetterTable, PositionTable, Read, Value
+from uhat.model.layers import Affine, Attention, Mask, Matrices, NamedValue, Number, Positions, Relu, Row, Tie
 
 
 class _Coordinate(NamedTuple):
@@ -64,6 +65,8 @@ class Evaluator:
         for named in model.names:
             names_at.setdefault(named.depth, []).append(named)
         vector = list(map(self._embed, model.embedding_columns()))
+        for k in range(len(vector)) if model.positions != Positions() else ():
+            vector[k] = self._combine({0: 1, 1: 1}, 0, [vector[k], self._count(*model.positions.column(k))])
         shown = {}
         for depth, layer in enumerate((None, *model.layers)):
             if isinstance(layer, Relu):
@@ -95,6 +98,8 @@ class Evaluator:
         for node in graph.nodes:
             if isinstance(node, LetterTable):
                 nodes.append(self._embed({graph.alphabet.symbols[k]: x for k, x in node.entries}))
+            elif isinstance(node, PositionTable):
+                nodes.append(self._count(*node))
             elif isinstance(node, Read):
                 nodes.append(self._derive(_fetch, column(node.value), targets(node.head)))
             else:
@@ -154,6 +159,11 @@ class Evaluator:
         self.steps.append(_Step(_look_up, {s: int(x * denominator) for s, x in table.items()}, ()))
         return _Coordinate(len(self.steps) - 1, denominator)
 
+    def _count(self, prefix: Sequence[Number], period: Sequence[Number]) -> _Coordinate:
+        denominator = lcm(*(value.denominator for value in (*prefix, *period)))
+        whole = tuple(tuple(int(x * denominator) for x in part) for part in (prefix, period))
+        return _Coordinate(self._step(_by_position, whole), denominator)
+
     def _apply(self, affine: Affine, vector: Sequence[_Coordinate]) -> list[_Coordinate]:
         return [self._combine(row, bias, vector) for row, bias in zip(affine.rows, affine.bias, strict=True)]
 
@@ -203,6 +213,10 @@ class Evaluator:
 def _look_up(word: Word, table: dict[Letter, int]) -> Column:
     entry = table.get
     return [entry(letter, 0) for letter in word]
+
+
+def _by_position(word: Word, table: tuple[Sequence[int], Sequence[int]]) -> Column:
+    return list(islice(chain(table[0], cycle(table[1])), len(word)))
 
 
 def _affine(word: Word, constants: tuple[tuple[int, ...], int], *columns: Column) -> Column:

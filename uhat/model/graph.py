@@ -101,6 +101,18 @@ class LetterTable(NamedTuple):
     entries: tuple[tuple[int, Number], ...]
 
 
+class PositionTable(NamedTuple):
+    """A number for each position: those of `prefix`, and then those of `cycle` for ever."""
+
+    prefix: tuple[Number, ...]
+    cycle: tuple[Number, ...]
+
+    def at(self, offset: int) -> Number:
+        """The number at a position that is counted from 0."""
+        late = offset - len(self.prefix)
+        return self.prefix[offset] if late < 0 else self.cycle[late % len(self.cycle)]
+
+
 class Pointwise(NamedTuple):
     """A value that gets a coordinate of its own, after a ReLU if `rectified`."""
 
@@ -115,7 +127,8 @@ class Read(NamedTuple):
     value: Value
 
 
-Node = LetterTable | Pointwise | Read
+Leaf = LetterTable | PositionTable
+Node = Leaf | Pointwise | Read
 
 
 class Graph:
@@ -153,6 +166,12 @@ class Graph:
         """A number for each letter. Letters left out get 0."""
         entries = tuple(sorted((self.alphabet.index[s], plain(x)) for s, x in numbers.items() if x))
         return self._node(LetterTable(entries)) if entries else ZERO
+
+    def position(self, prefix: Sequence[Number], cycle: Sequence[Number]) -> Value:
+        """A number for each position. The cycle must not be empty."""
+        if len({*prefix, *cycle}) == 1:
+            return Value.of(plain(cycle[0]))
+        return self._node(PositionTable(tuple(map(plain, prefix)), tuple(map(plain, cycle))))
 
     def relu(self, value: Value) -> Value:
         return self._node(Pointwise(value, True)) if value.terms else Value.of(max(value.constant, 0))
@@ -209,7 +228,7 @@ class Graph:
         heads = set()
         for index in reversed(range(len(self.nodes))):
             node = self.nodes[index]
-            if index in needed and not isinstance(node, LetterTable):
+            if index in needed and not isinstance(node, Leaf):
                 needed.update(node.value.terms)
                 if isinstance(node, Read) and node.head not in heads:
                     heads.add(node.head)
@@ -221,7 +240,9 @@ class Graph:
         listed = [self.nodes[k] for k in nodes]
         heads = {node.head for node in listed if isinstance(node, Read)}
         size = sum(len(value.terms) + 1 for head in heads for value in self.operands(head))
-        return size + sum(len(n.entries if isinstance(n, LetterTable) else n.value.terms) + 1 for n in listed)
+        for node in listed:
+            size += 1 + (sum(map(len, node)) if isinstance(node, Leaf) else len(node.value.terms))
+        return size
 
     def _node(self, node: Node) -> Value:
         fresh = Value({len(self.nodes): 1})

@@ -12,6 +12,7 @@ from automata.support.limits import Limits
 from automata.support.numbers import counted
 from automata.trace import Trace
 from uhat.model.evaluator import Evaluator
+from uhat.model.frame import Frame
 from uhat.model.graph import Graph, Value
 from uhat.model.layout import lay_out
 from uhat.model.lifting import lift
@@ -26,21 +27,26 @@ class GraphModel(Language):
     notation: ClassVar[str] = "uhat"
     graph: Graph
     accept: Value
+    frame: Frame = Frame()  # noqa: RUF009  (The graph is over `frame.tokens`.)
     wording: str | None = None  # The DSL text that it was read from, without its blanks and comments.
 
     @property
     def alphabet(self) -> Alphabet:  # type: ignore[override]
-        return self.graph.alphabet
+        return self._letters
 
     @property
     def matrices(self) -> Model:
         return self._matrices
 
+    @property
+    def context(self) -> int | None:
+        return self.frame.context
+
     def evaluate(self, word: Word) -> bool:
-        return self._evaluator.accepts(word)
+        return self.frame.fits(len(word)) and self._evaluator.accepts(self.frame.around(word))
 
     def record(self, word: Word) -> Trace:
-        return self._evaluator.trace(word)
+        return self._evaluator.trace(self.frame.around(word))
 
     def content(self) -> object:
         return self.wording or self.matrices.content()
@@ -50,7 +56,7 @@ class GraphModel(Language):
 
     def over(self, alphabet: Alphabet) -> GraphModel:
         require_same_symbols(self.alphabet, alphabet)
-        return replace(self, graph=self.graph.over(alphabet))
+        return replace(self, graph=self.graph.over(self.frame.tokens(alphabet)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GraphModel) and self.matrices == other.matrices
@@ -63,14 +69,18 @@ class GraphModel(Language):
         return f"<Model with {heads} over {letters}>"
 
     @cached_property
+    def _letters(self) -> Alphabet:
+        return self.frame.letters(self.graph.alphabet)
+
+    @cached_property
     def _evaluator(self) -> Evaluator:
         return Evaluator.of_graph(self.graph, self.accept)
 
     @cached_property
     def _matrices(self) -> Model:
         # Laying out adds nodes of its own, so it gets a copy.
-        return lay_out(self.graph.over(self.alphabet), self.accept)
+        return lay_out(self.graph.over(self.graph.alphabet), self.accept, self.frame)
 
 
 def lifted(model: Model, limits: Limits) -> GraphModel:
-    return GraphModel(*lift(model))
+    return GraphModel(*lift(model), model.frame)

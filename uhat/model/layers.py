@@ -8,6 +8,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 from automata.alphabet import Alphabet
+from uhat.model.frame import Frame
 
 Number = int | Fraction
 Row = Mapping[int, Number]  # A sparse vector: the entries that are not zero, by column.
@@ -67,13 +68,30 @@ class NamedValue:
 
 
 @dataclass(frozen=True)
+class Positions:
+    """What is added to the embedding at each position: a prefix, and then a cycle for ever.
+
+    Without a cycle the table ends, and the model's frame has the matching context.
+    """
+
+    prefix: tuple[Row, ...] = ()
+    cycle: tuple[Row, ...] = ()
+
+    def column(self, k: int) -> tuple[tuple[Number, ...], tuple[Number, ...]]:
+        """The prefix and the cycle of one coordinate."""
+        return tuple(row.get(k, 0) for row in self.prefix), tuple(row.get(k, 0) for row in self.cycle) or (0,)
+
+
+@dataclass(frozen=True)
 class Matrices:
     alphabet: Alphabet
     embedding_width: int
-    embedding: tuple[Row, ...]  # One for each symbol, in alphabet order.
+    embedding: tuple[Row, ...]  # One for each letter in alphabet order, and then for `frame.marks`.
     layers: tuple[Layer, ...]
     accept: Row
     names: tuple[NamedValue, ...] = ()
+    positions: Positions = Positions()
+    frame: Frame = Frame()  # noqa: RUF009
 
     @property
     def widths(self) -> list[int]:
@@ -85,9 +103,9 @@ class Matrices:
         return widths
 
     def embedding_columns(self) -> list[dict[str, Number]]:
-        """For each coordinate, its value for the letters where that is not zero."""
+        """For each coordinate, its value for the tokens where that is not zero."""
         columns: list[dict[str, Number]] = [{} for _ in range(self.embedding_width)]
-        for symbol, row in zip(self.alphabet.symbols, self.embedding, strict=True):
+        for symbol, row in zip(self.frame.tokens(self.alphabet).symbols, self.embedding, strict=True):
             for k, value in row.items():
                 columns[k][symbol] = value
         return columns

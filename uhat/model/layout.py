@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
+from math import lcm
 
 from automata.support.errors import LimitReached
 from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
-from uhat.model.graph import ONE, Graph, HeadNode, LetterTable, Pointwise, Read, Value
-from uhat.model.layers import Affine, Attention, Layer, NamedValue, Number, Relu, Row
+from uhat.model.frame import Frame
+from uhat.model.graph import ONE, Graph, HeadNode, Leaf, LetterTable, Pointwise, PositionTable, Read, Value
+from uhat.model.layers import Affine, Attention, Layer, NamedValue, Number, Positions, Relu, Row
 from uhat.model.model import Model
 from uhat.model.schedule import Step, schedule
 
 _Form = tuple[Row, Number]  # A row and its bias.
 
 
-def lay_out(graph: Graph, accept: Value) -> Model:
+def lay_out(graph: Graph, accept: Value, frame: Frame = Frame()) -> Model:  # noqa: B008
     """The model that accepts when `accept` is positive at the last position.
 
     Independent ReLUs share a layer, and so do independent reads of one head; a head that is read again
@@ -28,7 +30,7 @@ def lay_out(graph: Graph, accept: Value) -> Model:
     read = {node.head for k in graph.cone(roots) if isinstance(node := graph.nodes[k], Read)}
     idle = [graph.read(k, ONE) for k, head in enumerate(graph.heads) if head.name and k not in read]
     nodes = graph.cone([*roots, *idle, one])
-    return _Layout(graph, one, nodes).run(schedule(graph, nodes), accept)
+    return _Layout(graph, one, nodes, frame).run(schedule(graph, nodes), accept)
 
 
 class _Use:
@@ -48,10 +50,12 @@ class _Layout:
     compute the arguments of the ReLUs that follow it.
     """
 
-    def __init__(self, graph: Graph, one: Value, nodes: Sequence[int]) -> None:
+    def __init__(self, graph: Graph, one: Value, nodes: Sequence[int], frame: Frame) -> None:
         self.graph = graph
+        self.frame = frame
+        self.positions = Positions()
         self.one = one
-        self.tables = {k: node for k in nodes if isinstance(node := graph.nodes[k], LetterTable)}
+        self.tables = {k: node for k in nodes if isinstance(node := graph.nodes[k], Leaf)}
         self.open: tuple[HeadNode, Affine, Affine] | None = None
         self.embedding: tuple[int, tuple[Row, ...]] | None = None
         self.layers: list[Layer] = []
@@ -93,10 +97,11 @@ class _Layout:
         place_names(len(steps))
         assert self.embedding
         names = tuple(named[name] for name in self.graph.names)
-        return Model(self.graph.alphabet, *self.embedding, tuple(self.layers), row, names)
+        letters = self.frame.letters(self.graph.alphabet)
+        return Model(letters, *self.embedding, tuple(self.layers), row, names, self.positions, self.frame)
 
     def _inputs(self, step: Step) -> list[Value]:
-        values = [node.value for k in step.nodes if not isinstance(node := self.graph.nodes[k], LetterTable)]
+        values = [node.value for k in step.nodes if not isinstance(node := self.graph.nodes[k], Leaf)]
         if step.head is None:
             return values
         # A bias would be there even when the head sees nothing, so a constant is read from a coordinate.
@@ -142,7 +147,7 @@ class _Layout:
         )
         self._grow(len(output.rows))
         if not self.embedding:
-            self.embedding = self.width, self._embed(output)
+            self.embedding, self.positions = (self.width, self._embed(output)), self._by_position(output)
         elif self.open:
             head, query, key = self.open
             self.layers.append(Attention(head.mask, head.tie, query, key, output, head.name))
@@ -173,15 +178,37 @@ class _Layout:
 
     def _embed(self, output: Affine) -> tuple[Row, ...]:
         vectors: list[dict[int, Number]] = [{} for _ in self.graph.alphabet.symbols]
-        tables = {k: Value(dict(table.entries)) for k, table in self.tables.items()}
+        tables = {
+            k: Value(dict(table.entries))
+            for k, table in self.tables.items()
+            if isinstance(table, LetterTable)
+        }
         (one,) = self.one.terms
         for column, (row, bias) in enumerate(zip(output.rows, output.bias, strict=True)):
-            parts = [(weight, tables[k]) for k, weight in (*row.items(), (one, bias)) if weight]
+            parts = [
+                (weight, tables[k]) for k, weight in (*row.items(), (one, bias)) if weight and k in tables
+            ]
             numbers = Value.combination(parts).terms
             self._count(len(numbers))
             for letter, number in numbers.items():
                 vectors[letter][column] = number
         return tuple(vectors)
+
+    def _by_position(self, output: Affine) -> Positions:
+        tables = {k: table for k, table in self.tables.items() if isinstance(table, PositionTable)}
+        if self.frame.context is not None:
+            prefix, cycle = self.frame.context + len(self.frame.marks), 0
+        else:
+            prefix = max((len(table.prefix) for table in tables.values()), default=0)
+            cycle = lcm(*(len(table.cycle) for table in tables.values())) if tables else 0
+        parts = [[(tables[k], x) for k, x in row.items() if k in tables] for row in output.rows]
+        used = {column: terms for column, terms in enumerate(parts) if terms}
+        self._count((prefix + cycle) * len(used))
+        rows = [
+            {k: total for k, terms in used.items() if (total := sum(x * t.at(offset) for t, x in terms))}
+            for offset in range(prefix + cycle)
+        ]
+        return Positions(tuple(rows[:prefix]), tuple(rows[prefix:]))
 
     def _grow(self, width: int) -> None:
         self.width = width

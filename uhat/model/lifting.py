@@ -14,7 +14,7 @@ _REPEATED_TERMS = 4
 
 def lift(model: Model) -> tuple[Graph, Value]:
     """A graph with the model's names, and the value that is positive where it accepts."""
-    graph = Graph(model.alphabet)
+    graph = Graph(model.frame.tokens(model.alphabet))
     names_at: dict[int, list[NamedValue]] = {}
     for named in model.names:
         names_at.setdefault(named.depth, []).append(named)
@@ -39,10 +39,11 @@ def _reusable(value: Value, graph: Graph) -> Value:
 
 
 def _embed(model: Model, graph: Graph) -> list[Value]:
-    return [
-        ONE if len(table) == model.alphabet.size and set(table.values()) == {1} else graph.table(table)
-        for table in model.embedding_columns()
-    ]
+    vector = []
+    for k, table in enumerate(model.embedding_columns()):
+        is_one = len(table) == graph.alphabet.size and set(table.values()) == {1}
+        vector.append((ONE if is_one else graph.table(table)) + graph.position(*model.positions.column(k)))
+    return vector
 
 
 def _combine(row: Row, bias: Number, vector: Sequence[Value]) -> Value:

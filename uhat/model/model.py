@@ -11,7 +11,8 @@ from automata.language import Language, require_same_symbols
 from automata.support.numbers import counted
 from automata.trace import Trace
 from uhat.model.evaluator import Evaluator
-from uhat.model.layers import Matrices, layer_content, rows_content
+from uhat.model.frame import Frame
+from uhat.model.layers import Matrices, Positions, layer_content, rows_content
 from uhat.model.measures import model_facts
 
 
@@ -22,18 +23,29 @@ class Model(Matrices, Language):
     kind: ClassVar[str] = "uhat"
     notation: ClassVar[str] = "json"
 
+    @property
+    def context(self) -> int | None:
+        return self.frame.context
+
     def evaluate(self, word: Word) -> bool:
-        return self._evaluator.accepts(word)
+        return self.frame.fits(len(word)) and self._evaluator.accepts(self.frame.around(word))
 
     def record(self, word: Word) -> Trace:
-        return self._evaluator.trace(word)
+        return self._evaluator.trace(self.frame.around(word))
 
     @cached_property
     def _evaluator(self) -> Evaluator:
         return Evaluator.of_layers(self)
 
     def content(self) -> object:
-        return [rows_content(self.embedding), *map(layer_content, self.layers), rows_content([self.accept])]
+        content = [
+            rows_content(self.embedding),
+            *map(layer_content, self.layers),
+            rows_content([self.accept]),
+        ]
+        if self.frame != Frame() or self.positions != Positions():
+            content += (self.frame, rows_content(self.positions.prefix), rows_content(self.positions.cycle))
+        return content
 
     def describe(self) -> dict[str, object]:
         return model_facts(self)
@@ -41,7 +53,7 @@ class Model(Matrices, Language):
     def over(self, alphabet: Alphabet) -> Model:
         require_same_symbols(self.alphabet, alphabet)
         embedding = tuple(self.embedding[self.alphabet.index[symbol]] for symbol in alphabet.symbols)
-        return replace(self, alphabet=alphabet, embedding=embedding)
+        return replace(self, alphabet=alphabet, embedding=embedding + self.embedding[alphabet.size :])
 
     def __hash__(self) -> int:
         return hash((self.alphabet, len(self.layers), frozenset(self.accept.items())))

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from uhat.model.graph import Graph, LetterTable, Read
+from uhat.model.graph import Graph, Leaf, Read
 
 # A node moves at most this many levels from where its author put it. Every layer copies the values that
 # wait across it, so moving them further could make a long model quadratic in size.
@@ -39,7 +39,7 @@ def earliest_levels(graph: Graph, nodes: Sequence[int]) -> dict[int, int]:
     top = 0
     for index in nodes:
         node = graph.nodes[index]
-        if isinstance(node, LetterTable):
+        if isinstance(node, Leaf):
             continue
         level = max(top - REACH, 0)
         for operand in node.value.terms:
@@ -66,7 +66,7 @@ def _gather_reads(graph: Graph, levels: dict[int, int]) -> None:
     placed: set[tuple[int, int]] = set()
     for index in reversed(levels):
         node = graph.nodes[index]
-        assert not isinstance(node, LetterTable)
+        assert not isinstance(node, Leaf)
         operands = [node.value]
         if isinstance(node, Read):
             options = choices[node.head]

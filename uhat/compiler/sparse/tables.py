@@ -17,7 +17,8 @@ from ltl.language import Ltl
 from uhat.compiler.normal_form import normalize, split_letters
 from uhat.compiler.sparse.guards import Guards, GuardTable
 from uhat.compiler.sparse.heads import HeadGuards, rank
-from uhat.model.graph import LetterTable, Read, Value
+from uhat.compiler.sparse.positions import position_tables, unframed
+from uhat.model.graph import Leaf, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Number
 
@@ -35,14 +36,14 @@ class _Value(NamedTuple):
 
 def sparse_ltl(model: GraphModel, effort: Effort, *, keep_names: bool = False) -> Ltl:
     """The model's formula. With `keep_names`, named conditions stay whole subformulas."""
-    return _Tabulation(model, effort, keep_names).run()
+    return unframed(_Tabulation(model, effort, keep_names).run(), model.frame, model.alphabet)
 
 
 class _Tabulation:
     def __init__(self, model: GraphModel, effort: Effort, keep_names: bool) -> None:
         normal = normalize(model, effort)
         self.graph, self.accept = normal.graph, normal.accept
-        self.guards = Guards(model.alphabet, effort)
+        self.guards = Guards(self.graph.alphabet, effort)
         self.node_names: dict[int, str] = {}  # Of nodes that are not zero exactly where a named value is not.
         for name, value in self.graph.names.items() if keep_names else ():
             if len(value.terms) == 1 and not value.constant:
@@ -52,9 +53,11 @@ class _Tabulation:
         self.heads: dict[int, tuple[HeadGuards, frozenset[int]]] = {}
 
     def run(self) -> Ltl:
+        timed = {k: node for k, node in enumerate(self.graph.nodes) if isinstance(node, PositionTable)}
+        self.values.update(zip(timed, map(_Value, position_tables(self.guards, timed.values())), strict=True))
         for number in self._needed():
             node = self.graph.nodes[number]
-            assert not isinstance(node, LetterTable)
+            assert not isinstance(node, Leaf)
             value = (
                 self._fetch(node.head, node.value)
                 if isinstance(node, Read)
@@ -74,7 +77,7 @@ class _Tabulation:
             node = self.graph.nodes[number]
             if expanded:
                 yield number
-            elif number not in seen and not isinstance(node, LetterTable):
+            elif number not in seen and not isinstance(node, Leaf):
                 seen.add(number)
                 score = self.graph.operands(node.head) if isinstance(node, Read) else []
                 stack.append((number, True))

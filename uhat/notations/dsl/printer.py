@@ -12,7 +12,7 @@ from automata.reading.symbols import alphabet_line, comment_lines
 from automata.support.limits import Limits
 from automata.support.numbers import format_weight
 from automata.support.quoting import quote, quote_if_needed
-from uhat.model.graph import ONE, Graph, LetterTable, Node, Pointwise, Read, Value
+from uhat.model.graph import ONE, Graph, Leaf, LetterTable, Node, Pointwise, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Number
 from uhat.notations.dsl.syntax import NAME
@@ -59,7 +59,7 @@ class _Printer:
                 if isinstance(node, Read) and node.head not in self.scores:
                     pairs = graph.heads[node.head].score
                     self.scores[node.head] = [(self._short(q), Value(self._short(k).terms)) for q, k in pairs]
-                if not isinstance(node, LetterTable):
+                if not isinstance(node, Leaf):
                     node = node._replace(value=self._short(node.value))
                 self.order.append((index, node))
 
@@ -115,6 +115,7 @@ class _Printer:
             return _sum_text([self._at(node.value, self.heads[node.head])])
         if isinstance(node, Pointwise):
             return f"relu({self._sum(node.value)})" if node.rectified else self._sum(node.value)
+        assert isinstance(node, LetterTable)
         if [x for _, x in node.entries] == [1]:
             return quote(symbols[node.entries[0][0]])
         return (

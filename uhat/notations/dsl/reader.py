@@ -25,7 +25,7 @@ def read_dsl(source: Source, options: ReadOptions) -> GraphModel:
     tokens = (token[1] for token in _TOKEN.finditer(plain_text(source)) if token[1])
     declared = declared_parameters(source)
     given = (f"{name}={value:x}" for name, value in sorted(options.parameters.items()) if name in declared)
-    return GraphModel(graph, accept, " ".join([*tokens, *given]))
+    return GraphModel(graph, accept, wording=" ".join([*tokens, *given]))
 
 
 def declared_parameters(source: Source) -> Collection[str]:
