@@ -49,9 +49,13 @@ class Found(NamedTuple):
 
 
 class Proved(NamedTuple):
-    """No word is accepted. The invariant comes only when a certificate was requested."""
+    """No word is accepted. Evidence comes only when a certificate was requested.
+
+    An engine on a circuit gives an invariant. A route gives the text of a certificate that it has checked.
+    """
 
     invariant: StateSet | None = None
+    certificate: str | None = None
 
 
 # A search yields often, each time a length up to which no word is accepted. Its caller stops it at

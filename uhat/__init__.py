@@ -14,6 +14,7 @@ from uhat.lazy import on_first_use as _on_first_use
 # automata-lib has a package of the same name. In an editable install the two lie in different folders.
 _automata.__path__ = _extend_path(_automata.__path__, "automata")
 _import_module("uhat.notations.registry")
+_import_module("uhat.routes")
 
 if _TYPE_CHECKING:
     from automata.checking.result import Result

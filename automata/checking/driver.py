@@ -17,15 +17,16 @@ from automata.checking.question import Kind, Question, Side
 from automata.checking.result import Result
 from automata.circuit.builder import CannotMirror
 from automata.circuit.circuit import Circuit
-from automata.engines import ENGINES
+from automata.engines import ENGINES, ROUTES
 from automata.language import Language
-from automata.search import Found, Request
+from automata.notation import call
+from automata.search import Found, Request, advance
 from automata.support.errors import InputError, InternalError, LimitReached
 from automata.support.limits import Exhausted, Limits
 from automata.support.numbers import format_grouped
 from automata.support.status import report_known
 
-ENGINE_OPTIONS = tuple(dict.fromkeys(engine.option for engine in ENGINES.values()))
+ENGINE_OPTIONS = (*dict.fromkeys(engine.option for engine in ENGINES.values()), *ROUTES)
 
 _PATIENCE_GROWTH = 4
 
@@ -83,10 +84,28 @@ def _is_plain(span: object) -> bool:
 
 
 def _answer(question: Question, request: Request, engine: str | None) -> Result:
-    verdict = _compare_tables(question, request, engine) or _translate_and_search(question, request, engine)
+    verdict = (
+        _force_route(question, request, engine)
+        or _compare_tables(question, request, engine)
+        or _translate_and_search(question, request, engine)
+    )
     if verdict.found is not None:
         return _replay(question, request, verdict)
     return Result(question=question.kind, answer=True, engine=verdict.engine, certificate=verdict.certificate)
+
+
+def _force_route(question: Question, request: Request, engine: str | None) -> Verdict | None:
+    if engine not in ROUTES:
+        return None
+    search = call(ROUTES[engine], question, request)
+    while isinstance(news := advance(search), int):
+        if request.excludes(news + 1):
+            return Verdict(engine)
+    if isinstance(news, Found):
+        return (
+            Verdict(engine) if request.excludes(news.length) else Verdict(engine, news, first=request.first)
+        )
+    return Verdict(engine, certificate=news.certificate)
 
 
 def _compare_tables(question: Question, request: Request, engine: str | None) -> Verdict | None:

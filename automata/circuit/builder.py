@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.circuit.circuit import Circuit
@@ -16,6 +17,13 @@ from automata.support.limits import Limits
 
 class CannotMirror(Exception):
     """A notation has no cheap circuit for words read from their end."""
+
+
+class Scope(NamedTuple):
+    """The words that a question is about. On all others a translation may give any verdict."""
+
+    assume: Language | None = None
+    max_length: int | None = None
 
 
 class CircuitBuilder(Gates):
@@ -33,6 +41,7 @@ class CircuitBuilder(Gates):
         self.limits = limits
         self.mirrored = mirrored
         self.patience = patience
+        self.scope = Scope()
         self.bits = [self.variable() for _ in range(alphabet.bits)]
         self.guesses: list[int] = []
         self.next: dict[int, int] = {}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from automata.circuit.circuit import Circuit
-from automata.search import Request, Search
+if TYPE_CHECKING:
+    from automata.circuit.circuit import Circuit
+    from automata.search import Request, Search
 
 
 class Engine(NamedTuple):
@@ -29,6 +30,11 @@ ENGINES = {
     "squaring": Engine("squaring", 0, 4, 6),
     "abc": Engine("abc", 6, 6, 3),
 }
+
+
+# Engines that work on the operands themselves, and so wait for no translation. `uhat.routes` fills this.
+# By its name for `--engine`, each is "module:function" of a generator `search(question, request)`.
+ROUTES: dict[str, str] = {}
 
 
 def start_search(engine: str, circuit: Circuit, request: Request) -> Search:
