@@ -13,7 +13,7 @@ from uhat.model.model import Model
 
 UNARY = [Op.NOT, Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS]
 UNARY += [Op.PREVIOUS, Op.WEAK_PREVIOUS, Op.ONCE, Op.HISTORICALLY]
-OPERATORS = [op for op in Op if op not in (Op.TRUE, Op.FALSE, Op.ATOM)]
+OPERATORS = [op for op in Op if op not in (Op.TRUE, Op.FALSE, Op.ATOM, Op.MOD)]
 ALLOWED = {
     Mask.BEFORE: lambda i, j: j < i,
     Mask.UP_TO: lambda i, j: j <= i,
