@@ -15,7 +15,7 @@ from automata.support.limits import Limits
 from automata.support.status import report_known
 from uhat.model.layers import Attention, Mask, Tie
 from uhat.model.model import Model
-from uhat.translation import leads_to, to_dfa, to_matrices
+from uhat.translation import leads_to, to_automaton, to_matrices
 
 _PAPER = "Bergsträßer, Cotterell and Lin"
 # No verdict needs the semigroup, so it gets only a share of the limit on size.
@@ -27,7 +27,7 @@ def class_report(language: Language, limits: Limits) -> dict[str, object]:
     star_free = language.notation == "ltl" or leads_to(language.notation, "uhat")
     facts: dict[str, object] = {"states": None, "semigroup_size": None}
     try:
-        structure = Structure(to_dfa(language, limits), limits)
+        structure = Structure(to_automaton(language, limits), limits)
     except LimitReached as stop:
         verdicts = dict.fromkeys(CLASSES, Verdict(None, {"reason": str(stop)}))
         if star_free:

@@ -17,11 +17,14 @@ from automata.notation import NOTATIONS, call
 from automata.support.limits import Limits
 
 if TYPE_CHECKING:
+    from automata.symbolic.dfa import SymbolicDfa
     from ltl.language import Ltl
     from uhat.model.graph_model import GraphModel
     from uhat.model.model import Model
     from uhat.notations.brasp.program import Program
     from uhat.notations.rnn.network import Rnn
+
+_FEW_PROPOSITIONS = 4  # Their sets still fit on the arrows of a drawing.
 
 
 def with_letters(language: Language) -> Language:
@@ -50,6 +53,15 @@ def to_dfa(language: Language, limits: Limits) -> Dfa:
     language = with_letters(language)
     dfa: Dfa | None = _directly(language, "dfa", limits)
     return minimize(dfa) if dfa else language_to_dfa(language, limits)
+
+
+def to_automaton(language: Language, limits: Limits) -> Dfa | SymbolicDfa:
+    """As `to_dfa`, but the edges have conditions in place of the sets of more than a few propositions."""
+    if not language.alphabet.propositional or language.alphabet.bits <= _FEW_PROPOSITIONS:
+        return to_dfa(language, limits)
+    from automata.symbolic.construction import language_to_symbolic
+
+    return language_to_symbolic(language, limits)
 
 
 def to_ltl(language: Language, limits: Limits) -> Ltl:
@@ -97,6 +109,7 @@ TRANSLATIONS = {
     "any": lambda language, limits: language,
     "circuit": to_circuit,
     "dfa": to_dfa,
+    "automaton": to_automaton,
     "ltl": to_ltl,
     "brasp": to_brasp,
     "uhat": to_graph,

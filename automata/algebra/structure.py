@@ -9,6 +9,7 @@ from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import Successors, components, shortest_path
 from automata.support.errors import InternalError
 from automata.support.limits import Limits
+from automata.symbolic.dfa import SymbolicDfa
 
 Codes = list[int]  # A word, as the codes of its letters.
 
@@ -16,10 +17,8 @@ Codes = list[int]  # A word, as the codes of its letters.
 class Structure:
     """Of letters that act alike, only the first is kept."""
 
-    def __init__(self, dfa: Dfa, limits: Limits) -> None:
-        firsts: dict[tuple[int, ...], str] = {}
-        for symbol, column in zip(dfa.alphabet.symbols, zip(*dfa.transitions, strict=True), strict=True):
-            firsts.setdefault(column, symbol)
+    def __init__(self, dfa: Dfa | SymbolicDfa, limits: Limits) -> None:
+        firsts = dfa.actions(limits) if isinstance(dfa, SymbolicDfa) else _actions(dfa)
         self.columns = list(firsts)
         self.rows: Successors = list(zip(*firsts, strict=True))
         self.symbols = tuple(firsts.values())
@@ -71,6 +70,13 @@ class Structure:
 
     def spell(self, word: Codes) -> list[str]:
         return [self.symbols[letter] for letter in word]
+
+
+def _actions(dfa: Dfa) -> dict[tuple[int, ...], str]:
+    firsts: dict[tuple[int, ...], str] = {}
+    for symbol, column in zip(dfa.alphabet.symbols, zip(*dfa.transitions, strict=True), strict=True):
+        firsts.setdefault(column, symbol)
+    return firsts
 
 
 def route(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,6 +12,7 @@ from automata.dfa.graphs import components, reachable, reversed_graph
 from automata.dfa.operations import live_states
 from automata.support.errors import InternalError, LimitReached
 from automata.support.limits import Limits
+from automata.symbolic.dfa import SymbolicDfa
 
 StateCounts = dict[int, int]  # A number of words for each live state that has any.
 
@@ -34,7 +34,7 @@ def count_dfa(dfa: Dfa, length: int, limits: Limits | None = None) -> int:
     return _Paths(dfa, live - idle).recurrence().term(length, limits)
 
 
-def count_recurrence(dfa: Dfa) -> Recurrence:
+def count_recurrence(dfa: Dfa | SymbolicDfa) -> Recurrence:
     """The shortest recurrence of the counts, which start with 0 for the empty word."""
     return _Paths(dfa, live_states(dfa)).recurrence()
 
@@ -75,9 +75,9 @@ def _periods(dfa: Dfa, live: set[int]) -> set[int]:
 class _Paths:
     """The paths through the live states. A fresh start state keeps the empty word out."""
 
-    def __init__(self, dfa: Dfa, live: set[int]) -> None:
-        rows = (*dfa.transitions, dfa.transitions[0])
-        self.moves = [[move for move in Counter(row).items() if move[0] in live] for row in rows]
+    def __init__(self, dfa: Dfa | SymbolicDfa, live: set[int]) -> None:
+        self.moves = [[move for move in row.items() if move[0] in live] for row in dfa.multiplicities()]
+        self.moves.append(self.moves[0])
         self.start = dfa.states
         self.accepting = dfa.accepting
         self.dimension = len(live) + 1

@@ -10,18 +10,19 @@ from automata.dfa.minimization import minimize
 from automata.dfa.operations import live_states
 from automata.support.limits import Limits
 from automata.support.numbers import format_number
+from automata.symbolic.dfa import SymbolicDfa
 
 _DIGITS = 15
 _FACTORED_DEGREE = 64  # Factoring can take time exponential in the degree.
 
 
-def series(dfa: Dfa, limits: Limits) -> dict[str, object]:
+def series(dfa: Dfa | SymbolicDfa, limits: Limits) -> dict[str, object]:
     """The sum of `x**len(word)` over the accepted words, in lowest terms, and its growth, ready for JSON.
 
     `growth_rate` is the limit superior of the n-th root of the count, to 15 digits. It is the largest
     real root of `growth_polynomial`. With polynomial growth the count is O(n**degree).
     """
-    dfa = minimize(dfa)
+    dfa = minimize(dfa) if isinstance(dfa, Dfa) else dfa
     recurrence = count_recurrence(dfa)
     above, below = _text(recurrence.numerator()), _text(recurrence.denominator)
     function = above if below == "1" else f"({above})/({below})" if " " in above else f"{above}/({below})"
@@ -38,17 +39,17 @@ def series(dfa: Dfa, limits: Limits) -> dict[str, object]:
     }
 
 
-def _cycles_in_a_row(dfa: Dfa) -> int | None:
+def _cycles_in_a_row(dfa: Dfa | SymbolicDfa) -> int | None:
     """The most cycles that an accepting run can pass, or None if two cycles meet."""
     component, live = components(dfa.transitions), live_states(dfa)
-    cycles = [0] * dfa.states  # By component.
+    rows, cycles = dfa.multiplicities(), [0] * dfa.states  # The cycles are by component.
     for state in sorted(live, key=component.__getitem__):
         here = component[state]
-        onward = [component[target] for target in dfa.transitions[state] if target in live]
-        if onward.count(here) > 1:
+        staying = sum(letters for target, letters in rows[state].items() if component[target] == here)
+        if staying > 1:
             return None
-        later = max((cycles[there] for there in onward if there != here), default=0)
-        cycles[here] = max(cycles[here], later + onward.count(here))
+        later = max((cycles[component[q]] for q in rows[state] if component[q] != here), default=0)
+        cycles[here] = max(cycles[here], later + staying)
     return cycles[component[0]]
 
 

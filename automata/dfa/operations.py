@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Protocol
 
 from automata.dfa.dfa import Dfa
-from automata.dfa.graphs import reachable, reversed_graph
+from automata.dfa.graphs import Successors, reachable, reversed_graph
 from automata.dfa.table import explore
 from automata.support.limits import Limits
+
+
+class StateGraph(Protocol):
+    """An automaton, with or without its letters."""
+
+    @property
+    def transitions(self) -> Successors: ...
+
+    @property
+    def accepting(self) -> frozenset[int]: ...
 
 
 def complement(dfa: Dfa) -> Dfa:
@@ -35,7 +46,7 @@ def mirror_dfa(dfa: Dfa, limits: Limits) -> Dfa:
     return Dfa(dfa.alphabet, rows, frozenset(k for k, members in enumerate(sets) if members[0]))
 
 
-def live_states(dfa: Dfa) -> set[int]:
+def live_states(dfa: StateGraph) -> set[int]:
     """The states from which an accepting one can be reached, in no steps or more."""
     return reachable(reversed_graph(dfa.transitions), dfa.accepting)
 

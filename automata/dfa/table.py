@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -27,6 +28,10 @@ class TransitionTable:
     @property
     def states(self) -> int:
         return len(self.transitions)
+
+    def multiplicities(self) -> Sequence[Mapping[int, int]]:
+        """For each state, the number of letters that lead to each successor."""
+        return list(map(Counter, self.transitions))
 
 
 def from_partial(

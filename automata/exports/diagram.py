@@ -9,7 +9,10 @@ from typing import NamedTuple
 from automata.dfa.dfa import Dfa
 from automata.dfa.operations import edges, live_states
 from automata.support.limits import Limits
-from automata.support.quoting import quote
+from automata.support.quoting import quote, quote_if_needed
+from automata.symbolic.dfa import SymbolicDfa
+from automata.symbolic.diagrams import ALWAYS
+from automata.symbolic.formulas import LabelPrinter
 
 RADIUS = 18  # Of a state, in points.
 LETTER_WIDTH = 8
@@ -33,17 +36,15 @@ class Curve(NamedTuple):
 class Diagram:
     """Dead states are left out, with the arrows into them. The others keep their numbers."""
 
-    def __init__(self, dfa: Dfa, limits: Limits) -> None:
-        limits.check_size(dfa.states * dfa.alphabet.size, "the drawing")
+    def __init__(self, dfa: Dfa | SymbolicDfa, limits: Limits) -> None:
+        limits.check_size(sum(map(len, dfa.transitions)), "the drawing")
         live = live_states(dfa)
         self.states = sorted(live | {0})
         self.accepting = dfa.accepting
-        self.arrows = [
-            Arrow(state, target, _label(symbols, dfa))
-            for state in self.states
-            for target, symbols in edges(dfa, state).items()
-            if target in live
-        ]
+        if isinstance(dfa, SymbolicDfa):
+            self.arrows = _with_conditions(dfa, live, limits)
+        else:
+            self.arrows = _with_letters(dfa, live)
 
     def layout(self) -> tuple[dict[int, complex], list[Curve]]:
         """The centre of each state, in columns by its distance from the start, and a curve for each arrow."""
@@ -87,6 +88,26 @@ def _arc(start: complex, end: complex, straight: bool, characters: int) -> Curve
     return Curve((start, first, second, end), (start + 3 * first + 3 * second + end) / 8 + clearance * left)
 
 
+def _with_letters(dfa: Dfa, live: set[int]) -> list[Arrow]:
+    return [
+        Arrow(state, target, _label(symbols, dfa))
+        for state in sorted(live)
+        for target, symbols in edges(dfa, state).items()
+        if target in live
+    ]
+
+
+def _with_conditions(dfa: SymbolicDfa, live: set[int], limits: Limits) -> list[Arrow]:
+    names = [quote(name) if name == "true" else quote_if_needed(name) for name in dfa.alphabet.symbols]
+    printer = LabelPrinter(dfa.labels, list(map(_printable, names)), limits)
+    return [
+        Arrow(state, target, "true" if label == ALWAYS else printer.text(label))
+        for state in sorted(live)
+        for target, label in dfa.edges[state].items()
+        if target in live
+    ]
+
+
 def _label(symbols: list[str], dfa: Dfa) -> str:
     """Symbols with blanks are quoted, so the words here cannot be taken for symbols."""
     if len(symbols) <= max(_LISTED_SYMBOLS, dfa.alphabet.size // 2):
@@ -97,5 +118,8 @@ def _label(symbols: list[str], dfa: Dfa) -> str:
 
 
 def _shown(symbol: str) -> str:
-    text = quote(symbol) if re.search(r"\s|^,|,$", symbol) else symbol
+    return _printable(quote(symbol) if re.search(r"\s|^,|,$", symbol) else symbol)
+
+
+def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from automata.dfa.dfa import Dfa
 from automata.exports.diagram import Diagram
 from automata.support.limits import Limits
+from automata.symbolic.dfa import SymbolicDfa
 
 _PIECE = 2000  # Graphviz reads quoted strings of at most 16,384 bytes, but joins them at a `+`.
 
 
-def write_dot(dfa: Dfa, limits: Limits) -> str:
+def write_dot(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
     diagram = Diagram(dfa, limits)
     lines = ["digraph dfa {", "  rankdir=LR;", "  node [shape=circle];", "  start [shape=point];"]
     lines += [f"  {state}{' [shape=doublecircle]' * (state in dfa.accepting)};" for state in diagram.states]

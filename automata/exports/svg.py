@@ -11,13 +11,14 @@ from automata.dfa.dfa import Dfa
 from automata.exports.diagram import LETTER_WIDTH, RADIUS, Diagram
 from automata.exports.dot import write_dot
 from automata.support.limits import Limits
+from automata.symbolic.dfa import SymbolicDfa
 
 _DRAWN_STATES = 60
 _GRAPHVIZ_ARROWS = 300  # Its layout takes minutes on some thousands.
 _GRAPHVIZ_SECONDS = 20
 
 
-def write_svg(dfa: Dfa, limits: Limits) -> str:
+def write_svg(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
     """Graphviz lays out a small DFA where it is installed. Otherwise the states stand in columns."""
     diagram = Diagram(dfa, limits)
     if len(diagram.arrows) <= _GRAPHVIZ_ARROWS and (dot := shutil.which("dot")):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from automata.dfa.dfa import Dfa
 from automata.exports.diagram import RADIUS, Diagram
 from automata.support.limits import Limits
+from automata.symbolic.dfa import SymbolicDfa
 
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
@@ -27,7 +28,7 @@ def escape_latex(text: str) -> str:
     return "".join(_ESCAPES.get(c, c) if c.isprintable() else f"U+{ord(c):04X}" for c in text)
 
 
-def write_tikz(dfa: Dfa, limits: Limits) -> str:
+def write_tikz(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
     """A `tikzpicture`, which needs the package `tikz` and none of its libraries."""
     diagram = Diagram(dfa, limits)
     centres, curves = diagram.layout()
