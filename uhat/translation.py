@@ -6,6 +6,7 @@ to a formula, to a program and to a transformer.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from automata.circuit.builder import to_circuit
@@ -55,7 +56,7 @@ def to_dfa(language: Language, limits: Limits) -> Dfa:
     return minimize(dfa) if dfa else language_to_dfa(language, limits)
 
 
-def to_automaton(language: Language, limits: Limits) -> Dfa | SymbolicDfa:
+def to_compact_dfa(language: Language, limits: Limits) -> Dfa | SymbolicDfa:
     """As `to_dfa`, but the edges have conditions in place of the sets of more than a few propositions."""
     if not language.alphabet.propositional or language.alphabet.bits <= _FEW_PROPOSITIONS:
         return to_dfa(language, limits)
@@ -64,31 +65,42 @@ def to_automaton(language: Language, limits: Limits) -> Dfa | SymbolicDfa:
     return language_to_symbolic(language, limits)
 
 
-def to_ltl(language: Language, limits: Limits) -> Ltl:
-    """A formula. Raises `InputError` with the evidence if the language is not star-free."""
-    formula: Ltl | None = _directly(language, "ltl", limits)
+def to_ltl(language: Language, limits: Limits, *, positions: bool = False) -> Ltl:
+    """A formula. A model, program or formula keeps the positions that it has.
+
+    Any other language must be star-free, or with `positions` it may also count length, by MOD. If
+    not, an `InputError` has the evidence.
+    """
+    from automata.algebra.definability import NotStarFree
+
+    try:
+        formula: Ltl | None = _directly(language, "ltl", limits)
+    except NotStarFree:
+        if not positions:
+            raise
+        formula = None
     if formula:
         return formula
     from ltl.synthesis.from_dfa import dfa_to_ltl
 
-    return dfa_to_ltl(to_dfa(language, limits), limits)
+    return dfa_to_ltl(to_dfa(language, limits), limits, positions=positions)
 
 
-def to_brasp(language: Language, limits: Limits) -> Program:
+def to_brasp(language: Language, limits: Limits, *, positions: bool = False) -> Program:
     from uhat.notations.brasp.from_ltl import ltl_to_brasp
 
     program: Program | None = _directly(language, "brasp", limits)
-    return program or ltl_to_brasp(to_ltl(with_letters(language), limits), limits)
+    return program or ltl_to_brasp(to_ltl(with_letters(language), limits, positions=positions), limits)
 
 
-def to_graph(language: Language, limits: Limits) -> GraphModel:
+def to_graph(language: Language, limits: Limits, *, positions: bool = False) -> GraphModel:
     model: GraphModel | None = _directly(language, "uhat", limits)
-    return model or to_graph(to_brasp(language, limits), limits)
+    return model or to_graph(to_brasp(language, limits, positions=positions), limits)
 
 
-def to_matrices(language: Language, limits: Limits) -> Model:
+def to_matrices(language: Language, limits: Limits, *, positions: bool = False) -> Model:
     model: Model | None = _directly(language, "json", limits)
-    return model or to_graph(language, limits).matrices
+    return model or to_graph(language, limits, positions=positions).matrices
 
 
 def to_rnn(language: Language, limits: Limits) -> Rnn:
@@ -105,14 +117,15 @@ def to_rnn(language: Language, limits: Limits) -> Rnn:
 
 
 # By the names that `Notation.written_from` uses.
-TRANSLATIONS = {
+TRANSLATIONS: dict[str, Callable[..., Any]] = {
     "any": lambda language, limits: language,
     "circuit": to_circuit,
     "dfa": to_dfa,
-    "automaton": to_automaton,
+    "compact dfa": to_compact_dfa,
     "ltl": to_ltl,
     "brasp": to_brasp,
     "uhat": to_graph,
     "json": to_matrices,
     "rnn": to_rnn,
 }
+TAKE_POSITIONS = ("ltl", "brasp", "uhat", "json")  # These have the keyword. The others hold any language.

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from automata.algebra import identities, loops, pairs
 from automata.algebra.aperiodicity import find_counter
+from automata.algebra.holonomy import Counter
 from automata.algebra.identities import Evidence, Identity, Instance, refutation
+from automata.algebra.quasi_aperiodicity import least_modulus
 from automata.algebra.structure import Structure
 from automata.dfa.minimization import refine
 from automata.support.errors import LimitReached
@@ -23,12 +26,13 @@ class Verdict(NamedTuple):
 class Classifier:
     """Each class is tested once, and not at all where a smaller or a larger class settles it.
 
-    With `star_free`, the notation that the DFA came from guarantees that class.
+    With `star_free`, the SPEC that the DFA came from guarantees that class.
     """
 
     def __init__(self, structure: Structure, *, star_free: bool = False) -> None:
         self.structure = structure
-        self._verdicts = {"star_free": _holds(identities.APERIODIC)} if star_free else {}
+        self._known_star_free = star_free
+        self._verdicts: dict[str, Verdict] = {}
 
     def verdict(self, name: str) -> Verdict:
         if name not in self._verdicts:
@@ -38,11 +42,29 @@ class Classifier:
                 self._verdicts[name] = Verdict(None, {"reason": str(stop)})
         return self._verdicts[name]
 
+    @cached_property
+    def _counter(self) -> Counter | None:
+        if self._known_star_free or self._in_any("r_trivial", "definite"):
+            return None
+        return find_counter(self.structure)
+
     def _star_free(self) -> Verdict:
-        if self._in_any("r_trivial", "definite") or (counter := find_counter(self.structure)) is None:
+        if self._counter is None:
             return _holds(identities.APERIODIC)
-        instance = Instance(identities.APERIODIC, counter.states[0], {"x": counter.word})
-        return Verdict(False, refutation(self.structure, instance) | {"cycle": counter.states})
+        return Verdict(False, self._counting(identities.APERIODIC, self._counter))
+
+    def _star_free_mod(self) -> Verdict:
+        if self.verdict("star_free").answer is None:
+            return self.verdict("star_free")
+        found = least_modulus(self.structure, self._counter) if self._counter else 1
+        if isinstance(found, int):
+            return _holds(identities.QUASI_APERIODIC, modulus=found)
+        evidence = self._counting(identities.QUASI_APERIODIC, found.counter)
+        return Verdict(False, evidence | {"padding": self.structure.spell(found.padding)})
+
+    def _counting(self, law: Identity, counter: Counter) -> Evidence:
+        instance = Instance(law, counter.states[0], {"x": counter.word})
+        return refutation(self.structure, instance) | {"cycle": counter.states}
 
     def _r_trivial(self) -> Verdict:
         states = range(len(self.structure.rows))
@@ -118,6 +140,7 @@ class LanguageClass(NamedTuple):
 
 CLASSES = {
     "star_free": LanguageClass("star-free (some UHAT)", Classifier._star_free),
+    "star_free_mod": LanguageClass("UHAT with positions", Classifier._star_free_mod),
     "r_trivial": LanguageClass("R-trivial", Classifier._r_trivial),
     "l_trivial": LanguageClass("L-trivial", Classifier._l_trivial),
     "piecewise_testable": LanguageClass("piecewise testable", lambda c: c._in_both("r_trivial", "l_trivial")),

@@ -26,6 +26,7 @@ class Identity(NamedTuple):
 
 _WITHIN = "where y has only letters of x"
 APERIODIC = Identity("x^n x", "x^n")
+QUASI_APERIODIC = Identity("x^n x", "x^n", "where the length of x is a multiple of the modulus")
 R_TRIVIAL = Identity("x^n y", "x^n", _WITHIN)
 L_TRIVIAL = Identity("y x^n", "x^n", _WITHIN)
 TWO_VARIABLE = Identity("x^n y x^n", "x^n", _WITHIN)

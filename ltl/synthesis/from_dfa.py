@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from automata.algebra.aperiodicity import require_star_free
+from automata.algebra.definability import required_modulus
 from automata.alphabet import Word
 from automata.dfa import operations
 from automata.dfa.determinization import language_to_dfa
@@ -22,6 +22,7 @@ from ltl.measures import dag_size
 from ltl.rewriting import mirror
 from ltl.simplify import simplify
 from ltl.synthesis.cascade import States
+from ltl.synthesis.phases import PhasedDfa, with_phases
 from ltl.synthesis.pruning import Judge, prunings
 from ltl.synthesis.tracking import Tracker
 
@@ -34,25 +35,26 @@ _LARGEST_PRUNED = 60
 class _Plan(NamedTuple):
     """One way to track a DFA. Which gives the smallest formula cannot be told in advance."""
 
-    dfa: Dfa
+    dfa: PhasedDfa
     mirrored: bool
     blocks: list[States]
     sink: int | None
 
 
-def dfa_to_ltl(dfa: Dfa, limits: Limits, *, past_only: bool = False) -> Ltl:
+def dfa_to_ltl(dfa: Dfa, limits: Limits, *, past_only: bool = False, positions: bool = False) -> Ltl:
     """A past formula, or a future one where that is under half its size.
 
-    Raises `InputError` with a cycle unless the language is star-free. The size is polynomial in the number
-    of sets onto which words map the states, which is exponential at worst.
+    Raises `NotStarFree` with a cycle unless the language is star-free, or with `positions` unless MOD makes
+    it so. The size is polynomial in the number of sets onto which words map the states, which is
+    exponential at worst.
     """
     dfa = minimize(dfa)
-    require_star_free(dfa, limits)
-    plans = list(_plans(dfa, mirrored=False))
-    if not past_only:
+    modulus = required_modulus(dfa, limits, positions=positions)
+    plans = list(_plans(with_phases(dfa, modulus, limits), mirrored=False))
+    if not past_only and modulus == 1:
         with contextlib.suppress(LimitReached):
             backwards = operations.mirror_dfa(dfa, replace(limits, max_states=min(2 * dfa.states + 2, 1000)))
-            plans += _plans(minimize(backwards), mirrored=True)
+            plans += _plans(with_phases(minimize(backwards), 1, limits), mirrored=True)
     drafts = _drafts(plans, limits)
     least = min(map(_weight, drafts))
     best = min((simplify(draft) for draft in drafts if _weight(draft) <= 3 * least), key=_weight)
@@ -60,9 +62,9 @@ def dfa_to_ltl(dfa: Dfa, limits: Limits, *, past_only: bool = False) -> Ltl:
     return _pruned(best, dfa, limits) if dag_size(best.formula) <= _LARGEST_PRUNED else best
 
 
-def _plans(dfa: Dfa, *, mirrored: bool) -> Iterator[_Plan]:
+def _plans(dfa: PhasedDfa, *, mirrored: bool) -> Iterator[_Plan]:
     rows = dfa.transitions
-    states = sorted(reachable(rows, rows[0]))
+    states = sorted(reachable(rows, rows[0]) - {dfa.void})
     sinks = [q for q in states if set(rows[q]) == {q}]
     component = components(rows)
     apart: dict[int, set[int]] = {}
@@ -92,7 +94,7 @@ def _drafts(plans: list[_Plan], limits: Limits) -> list[Ltl]:
         if drafts:
             return drafts
         limits.check_size(allowance // _EFFORT_PER_NODE, "the unfinished cascade behind the formula")
-        report_known("the language is star-free, and its formula is being built")
+        report_known("the language has a formula, which is being built")
         allowance *= 4
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from automata.algebra.definability import NotStarFree
 from automata.regexes.construction import regex_to_dfa
 from automata.regexes.language import Regex
-from automata.support.errors import InputError, LimitReached
+from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 from ltl.language import Ltl
 from ltl.rewriting import mirror
@@ -20,7 +21,7 @@ def regex_to_ltl(regex: Regex, limits: Limits) -> Ltl:
         dfa = regex_to_dfa(regex, limits.capped(_MANY_STATES))
     except LimitReached:
         # If the language is not star-free, it is the forward DFA that shows why.
-        with suppress(LimitReached, InputError):
+        with suppress(LimitReached, NotStarFree):
             return _from_the_end(regex, limits)
         dfa = regex_to_dfa(regex, limits)
     return dfa_to_ltl(dfa, limits)

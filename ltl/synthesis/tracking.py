@@ -9,12 +9,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from automata.dfa.dfa import Dfa
 from automata.support.limits import Effort
 from ltl.covers import Variable, separate, set_bits
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, both, either, negate, node
-from ltl.letters import letter_test, letter_test_size
 from ltl.synthesis.cascade import Move, States, decompose
+from ltl.synthesis.phases import PhasedDfa
 from ltl.synthesis.placeholders import Placeholders
 
 
@@ -22,17 +21,19 @@ class Tracker:
     """`sink` is a state that no letter leaves, and is in no block.
 
     Once the run is there the verdict is settled, so all other formulas may be wrong from then on.
+    They may also say anything about a step to the DFA's `void`, which no word takes.
     """
 
-    def __init__(self, dfa: Dfa, blocks: Sequence[States], sink: int | None, effort: Effort) -> None:
+    def __init__(self, dfa: PhasedDfa, blocks: Sequence[States], sink: int | None, effort: Effort) -> None:
         self.dfa, self.sink, self.effort = dfa, sink, effort
-        effort.spend(dfa.states * dfa.alphabet.size)
+        self.ignored = {sink, dfa.void}
+        effort.spend(sum(map(len, dfa.transitions)))
         classes: dict[tuple[int, ...], int] = {}
         for k, column in enumerate(zip(*dfa.transitions, strict=True)):
             classes[column] = classes.get(column, 0) | 1 << k
         self.classes = list(classes.values())  # Letters that act alike count as one.
         # An extra state stands for the time before the first letter.
-        self.start = dfa.states
+        self.start = len(dfa.transitions)
         self.rows = [*zip(*classes, strict=True), tuple(column[0] for column in classes)]
         self.placeholders = Placeholders()
         self.later = self.placeholders.later
@@ -62,7 +63,7 @@ class Tracker:
         for source in dict.fromkeys(source for source, _ in self.entries(states)):
             row = self.rows[source]
             needed = _bits(a for a, target in enumerate(row) if target in states)
-            allowed = needed | _bits(a for a, target in enumerate(row) if target == self.sink)
+            allowed = needed | _bits(a for a, target in enumerate(row) if target in self.ignored)
             letters = min(allowed, needed, key=self.letter_cost)
             sources[letters] = sources.get(letters, 0) | 1 << source
         self.effort.spend(50 * len(sources))
@@ -76,10 +77,10 @@ class Tracker:
         return negate(node(Op.PREVIOUS, negate(self.later(self._among, real))))
 
     def letter(self, classes: int) -> Formula:
-        return letter_test(self.dfa.alphabet, sum(self.classes[k] for k in set_bits(classes)))
+        return self.dfa.test(sum(self.classes[k] for k in set_bits(classes)))
 
     def letter_cost(self, classes: int) -> int:
-        return letter_test_size(self.dfa.alphabet, sum(self.classes[k] for k in set_bits(classes)))
+        return self.dfa.test_size(sum(self.classes[k] for k in set_bits(classes)))
 
     def _among(self, states: int) -> Formula:
         if states.bit_count() == len(self.blocks):
@@ -113,9 +114,9 @@ class _Block:
         staying, leaving = list[Move](), list[Move]()
         for k, (state,) in enumerate(self.levels[last].sets):
             for letter, target in enumerate(tracker.rows[state]):
-                if target != tracker.sink:
+                if target not in tracker.ignored:
                     (staying if target in self.states else leaving).append(Move(k, letter, 0))
-        if not leaving and set(tracker.rows[tracker.start]) <= {*self.states, tracker.sink}:
+        if not leaving and set(tracker.rows[tracker.start]) <= {*self.states, *tracker.ignored}:
             return TRUE
         stays = self._guard(last, staying, leaving) if leaving else TRUE
         return node(Op.SINCE, stays, self.later(tracker.entry, self.states))

@@ -1,25 +1,29 @@
 import math
 import random
+from collections import Counter
 from itertools import product
 
 import pytest
 
 from automata.algebra import aperiodicity
-from automata.algebra.aperiodicity import find_counter, require_star_free
+from automata.algebra.aperiodicity import find_counter
 from automata.algebra.classes import CLASSES, Classifier
-from automata.algebra.semigroup import syntactic_semigroup
+from automata.algebra.definability import required_modulus
+from automata.algebra.monoid import Monoid
 from automata.algebra.structure import Structure
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
+from tests.algebra.periodic import periodic_dfa
 from tests.regexes.patterns import dfa_of, random_pattern
 from tests.sampling import random_dfa, words
 
 
 def semigroup_of(dfa, **limits):
-    return syntactic_semigroup(Structure(dfa, Limits()), Limits(**limits))
+    monoid = Monoid(Structure(dfa, Limits()), Limits(**limits))
+    return [monoid.maps[element] for element in monoid.semigroup]
 
 
 def times(*maps):
@@ -36,6 +40,26 @@ def omega(x):
     return power
 
 
+def counts_in_lengths(dfa, modulus):
+    """Whether some word counts whose length is a multiple of `modulus`."""
+    letters = list(zip(*dfa.transitions, strict=True))
+    queue = [(x, 1 % modulus) for x in letters]
+    seen = set(queue)
+    for x, length in queue:
+        fresh = {(times(x, a), (length + 1) % modulus) for a in letters} - seen
+        seen |= fresh
+        queue += fresh
+    return any(times(omega(x), x) != omega(x) for x, length in seen if length == 0)
+
+
+def stable_semigroup(dfa):
+    """The elements of the words of one length, where twice that length gives the same elements."""
+    elements = letters = set(zip(*dfa.transitions, strict=True))
+    while {times(x, y) for x in elements for y in elements} != elements:
+        elements = {times(x, a) for x in elements for a in letters}
+    return elements
+
+
 def by_identities(dfa, semigroup):
     """The textbook identities, on every choice of elements."""
     pairs = [(x, y, omega(times(x, y))) for x, y in product(semigroup, repeat=2)]
@@ -48,6 +72,7 @@ def by_identities(dfa, semigroup):
     local = [{times(e, x, e) for x in semigroup} for e in idempotents]
     facts = {
         "star_free": all(times(omega(x), x) == omega(x) for x in semigroup),
+        "star_free_mod": all(times(omega(x), x) == omega(x) for x in stable_semigroup(dfa)),
         "r_trivial": all(times(e, x) == e for x, _, e in pairs),
         "l_trivial": all(times(y, e) == e for _, y, e in pairs),
         "piecewise_testable": all(times(y, e) == e == times(e, x) for x, y, e in pairs),
@@ -79,6 +104,13 @@ def replay(language, evidence):
         assert language.accepts(word(evidence["accepted"], n))
         assert "rejected" not in evidence or not language.accepts(word(evidence["rejected"], n))
     law = evidence.get("fails", "")
+    if "modulus" in law:
+        x, padding, n = evidence["x"], evidence["padding"], evidence["n"]
+        assert len(padding) == len(x)
+        for copies in (1, 2, 5):
+            padded = {**evidence, "x": x + padding * copies, "fails": ""}
+            replay(language, padded)
+        assert n % len(evidence["cycle"]) == 0
     assert evidence["x"]
     assert "only letters of x" not in law or set(evidence["y"]) <= set(evidence["x"])
     assert "a letter follows" not in law or evidence["suffix"]
@@ -140,17 +172,51 @@ def test_counters_are_found_without_the_short_words(monkeypatch):
     monkeypatch.setattr(aperiodicity, "_SHORT_WORDS", 0)
     rng, long_counters = random.Random(3), 0
     for _ in range(1000):
-        structure = Structure(minimize(random_dfa(rng, states=rng.randint(3, 5))), Limits())
+        dfa = minimize(random_dfa(rng, states=rng.randint(3, 5)))
+        structure = Structure(dfa, Limits())
         counter = find_counter(structure)
-        assert (counter is None) == all(
-            times(omega(x), x) == omega(x) for x in syntactic_semigroup(structure, Limits())
-        )
+        assert (counter is None) == all(times(omega(x), x) == omega(x) for x in semigroup_of(dfa))
         if counter:
             long_counters += len(counter.word) > 1
             assert [structure.run(q, counter.word) for q in counter.states] == counter.states[
                 1:
             ] + counter.states[:1]
     assert long_counters > 20
+
+
+def test_the_modulus_is_the_least_and_a_no_has_a_padded_counter():
+    rng, moduli = random.Random(4), Counter()
+    for _ in range(400):
+        dfa = periodic_dfa(rng)
+        answer, evidence = Classifier(Structure(dfa, Limits())).verdict("star_free_mod")
+        moduli[modulus := evidence.get("modulus")] += 1
+        if answer:
+            assert [m for m in range(1, modulus + 1) if not counts_in_lengths(dfa, m)] == [modulus]
+        else:
+            replay(dfa, evidence)
+    assert min(moduli[modulus] for modulus in (None, 1, 2, 3, 4)) > 5
+
+
+@pytest.mark.parametrize(
+    ("pattern", "modulus"),
+    [
+        ("(ab)+", 1),
+        ("(abab)+", 4),
+        ("(ab)+c(aaa)+", 3),
+        (".*b(aa)*", 2),
+        ("(aa)+b(a{9})+", 18),
+        ("(aa|bb)+", 2),
+        ("((ab|ba){2})+", 4),
+        ("((a|bb){2})+", None),
+        ("((a{6}|b{10}|c{15}){2})+", None),
+    ],
+)
+def test_known_moduli(pattern, modulus):
+    dfa = dfa_of(pattern, "abc")
+    answer, evidence = Classifier(Structure(dfa, Limits())).verdict("star_free_mod")
+    assert (answer, evidence.get("modulus")) == (modulus is not None, modulus)
+    if not answer:
+        replay(dfa, evidence)
 
 
 def test_the_semigroup_is_the_set_of_maps_that_words_make():
@@ -160,18 +226,18 @@ def test_the_semigroup_is_the_set_of_maps_that_words_make():
 
 
 def test_a_counting_language_is_refused_with_its_cycle():
-    require_star_free(dfa_of("(ab)+"), Limits())
+    assert required_modulus(dfa_of("(ab)+"), Limits()) == 1
     with pytest.raises(
         InputError, match=r"not star-free: after 'a', it counts the word 'a' modulo 2.*1 -> 2 -> 1"
     ):
-        require_star_free(dfa_of("(aa)+"), Limits())
+        required_modulus(dfa_of("(aa)+"), Limits())
     with pytest.raises(InputError, match="modulo 3"):
-        require_star_free(dfa_of("((abbabaab){3})+"), Limits())
+        required_modulus(dfa_of("((abbabaab){3})+"), Limits())
 
 
 def test_a_refusal_quotes_an_odd_symbol_once():
     with pytest.raises(InputError, match="after 'x y', it counts the word 'x y' modulo 2"):
-        require_star_free(Dfa(Alphabet(["x y"]), ((1,), (2,), (1,)), frozenset([2])), Limits())
+        required_modulus(Dfa(Alphabet(["x y"]), ((1,), (2,), (1,)), frozenset([2])), Limits())
 
 
 def test_a_limit_leaves_only_some_classes_unknown():

@@ -1,14 +1,20 @@
 import random
+from dataclasses import replace
+from itertools import product
 
 import pytest
 
+from automata.alphabet import Alphabet
 from automata.support.limits import Limits
 from automata.support.source import Source
+from ltl.formula import Op, atom, modulo, node
+from ltl.language import Ltl
 from tests.regexes.patterns import regex
-from tests.sampling import random_model
+from tests.sampling import framed, random_model
 from uhat.classification import class_report, fragment
 from uhat.loading import read, read_options
-from uhat.model.layers import Mask, Tie
+from uhat.model.frame import Frame
+from uhat.model.layers import Mask, Positions, Tie
 from uhat.translation import to_dfa
 
 
@@ -16,7 +22,9 @@ from uhat.translation import to_dfa
     ("masks", "ties", "member", "emptiness"),
     [
         ([Mask.BEFORE], [Tie.LEFTMOST], "leftmost_only", "in NEXP"),
-        ([Mask.UP_TO, Mask.ALL], list(Tie), "non_strict_only", "in EXPSPACE"),
+        ([Mask.BEFORE, Mask.UP_TO], [Tie.LEFTMOST], "leftmost_only", "in NEXP"),
+        ([Mask.UP_TO], [Tie.LEFTMOST], "once_eventually", "in NEXP"),
+        ([Mask.UP_TO, Mask.ALL], [Tie.RIGHTMOST], "non_strict_only", "in EXPSPACE"),
         ([Mask.AFTER, Mask.FROM], list(Tie), "definite", "in P"),
         ([Mask.BEFORE], [Tie.RIGHTMOST], "star_free", "EXPSPACE-complete"),
     ],
@@ -27,6 +35,59 @@ def test_each_model_is_in_the_class_of_its_fragment(masks, ties, member, emptine
         model = random_model(rng, masks=masks, ties=ties)
         assert class_report(to_dfa(model, Limits()), Limits())[member] is True
         assert fragment(model)["emptiness"] == emptiness
+
+
+def with_heads(rng, heads):
+    model = random_model(rng, depth=len(heads), letters=3)
+    choices = iter(heads)
+    layers = [
+        replace(layer, **dict(zip(("mask", "tie"), next(choices), strict=True)))
+        if hasattr(layer, "mask")
+        else layer
+        for layer in model.layers
+    ]
+    return replace(model, layers=tuple(layers))
+
+
+def test_whatever_the_heads_a_model_has_the_languages_that_its_fragment_names():
+    classes = {
+        "the last letter decides": ["definite"],
+        "LTL with the strict O alone": ["leftmost_only"],
+        "LTL with O alone": ["leftmost_only", "stutter_invariant"],
+        "stutter-invariant and star-free": ["non_strict_only"],
+        "LTL with the strict O and F alone": ["two_variable"],
+        "star-free": ["star_free"],
+    }
+    rng, names = random.Random(3), set()
+    for heads in product(product(Mask, Tie), repeat=2):
+        model = with_heads(rng, heads)
+        found, report = fragment(model), class_report(to_dfa(model, Limits()), Limits())
+        assert all(report[name] for name in classes[found["languages"]]), heads
+        names.add(found["name"])
+    assert names >= {"causal leftmost", "farthest ties", "causal", "general"}
+
+
+def test_models_with_positions_and_tokens_have_the_classes_of_their_dfa():
+    rng, periodic = random.Random(4), 0
+    for _ in range(40):
+        model = framed(rng, random_model(rng, width=2, depth=1))
+        report = class_report(model, Limits())
+        plain = model.positions == Positions() and model.frame == Frame()
+        assert (report.pop("fragment", None) is not None) == plain
+        assert report == class_report(to_dfa(model, Limits()), Limits())
+        assert report["star_free_mod"] is True
+        periodic += not report["star_free"]
+    assert periodic
+
+
+def test_a_formula_with_mod_is_not_taken_for_star_free():
+    even = Ltl(modulo(2, 0), Alphabet("ab"), "last")
+    report = class_report(even, Limits())
+    assert (report["star_free"], report["evidence"]["star_free_mod"]["modulus"]) == (False, 2)
+    assert class_report(replace(even, at="first"), Limits())["star_free"] is True
+    large = replace(even, formula=node(Op.SINCE, atom("a"), modulo(50, 0)))
+    report = class_report(large, Limits(max_states=10))
+    assert (report["star_free"], report["star_free_mod"]) == (None, True)
 
 
 def test_formulas_of_once_and_eventually_are_in_their_class():

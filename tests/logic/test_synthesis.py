@@ -12,6 +12,7 @@ from ltl.language import Ltl
 from ltl.measures import dag_size
 from ltl.synthesis import from_dfa
 from ltl.synthesis.from_dfa import dfa_to_ltl
+from ltl.synthesis.phases import with_phases
 from ltl.synthesis.sketch import Sketch
 from ltl.synthesis.smallest import smallest_formula
 from tests.logic.support import difference, last_line, parse
@@ -43,7 +44,7 @@ def star_free_dfas(rng, count):
 
 def test_every_plan_tracks_its_dfa():
     for dfa in star_free_dfas(random.Random(0), 40):
-        plans = list(from_dfa._plans(dfa, mirrored=False))
+        plans = list(from_dfa._plans(with_phases(dfa, 1, LIMITS), mirrored=False))
         for draft in from_dfa._drafts(plans, LIMITS):
             assert to_dfa(draft, LIMITS) == dfa
 
@@ -105,7 +106,7 @@ def test_bounded_dyck_grows_gently():
 
 def test_with_much_effort_the_first_plan_that_finishes_is_taken(monkeypatch):
     dfa = dfa_of("c(ab)+c.*", "a,b,c")
-    plans = list(from_dfa._plans(dfa, mirrored=False))
+    plans = list(from_dfa._plans(with_phases(dfa, 1, LIMITS), mirrored=False))
     assert len(from_dfa._drafts(plans, LIMITS)) == len(plans) > 1
     monkeypatch.setattr(from_dfa, "_MOST_COMPARED", 0)
     (draft,) = from_dfa._drafts(plans, LIMITS)
