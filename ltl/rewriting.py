@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
+from automata.support.errors import InputError
 from ltl.formula import Formula, Op, node, postorder
 
 _PAST_OF = {
@@ -38,11 +39,12 @@ def substitute(roots: Iterable[Formula], replacements: Mapping[Formula, Formula]
 def mirror(formula: Formula) -> Formula:
     """Past for future and future for past: it holds at the same letters of the reversed word.
 
-    A MOD counts from the start of the word, so a formula with one has no mirror image.
+    A MOD counts from the start of the word, so a formula with one is refused.
     """
 
     def rule(f: Formula, *args: Formula) -> Formula:
-        assert f.op is not Op.MOD
+        if f.op is Op.MOD:
+            raise InputError(f"MOD({f.name}) counts from the start, so the formula cannot be reversed")
         if f.op is Op.WEAK_UNTIL:
             return node(Op.TRIGGERED, args[1], node(Op.OR, *args))
         if f.op is Op.STRONG_RELEASE:

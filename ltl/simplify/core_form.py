@@ -5,7 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 
-from ltl.formula import FALSE, FUTURE, PAST, TRUE, Formula, Op, both, either, negate, node, postorder
+from ltl.formula import (
+    FALSE,
+    FUTURE,
+    PAST,
+    TRUE,
+    Formula,
+    Op,
+    both,
+    either,
+    modulo,
+    negate,
+    node,
+    postorder,
+    residue,
+)
 from ltl.language import End
 from ltl.letters import letter_test
 from ltl.rewriting import rebuild, rewrite
@@ -86,7 +100,9 @@ def to_readable(formula: Formula, facts: Facts, named: Collection[Formula]) -> d
 
     for f in order:
         images[f] = rebuild(f, *[images[arg] for arg in f.args])
-        if f.op is Op.NOT and uses[inner := f.args[0]] == 1 and inner not in named:
+        if f.op is Op.NOT and f.args[0].op is Op.MOD and residue(f.args[0])[0] == 2:
+            images[f] = modulo(2, residue(f.args[0])[1] + 1)
+        elif f.op is Op.NOT and uses[inner := f.args[0]] == 1 and inner not in named:
             operands = [g for arg in inner.args if (g := opposite(arg))] if inner.op in _DUAL else []
             if inner.op is Op.XOR:
                 images[f] = node(Op.IFF, *[images[arg] for arg in inner.args])

@@ -5,9 +5,11 @@ Formulas here are in core form: their temporal operators are Y, O, S and X, F, U
 
 from __future__ import annotations
 
+import math
+
 from automata.alphabet import Alphabet
 from automata.support.limits import Effort
-from ltl.formula import PAST, TRUE, Formula, Op, postorder
+from ltl.formula import PAST, TRUE, Formula, Op, postorder, residue
 
 STEPS = (Op.PREVIOUS, Op.NEXT)
 SOMETIMES = (Op.ONCE, Op.EVENTUALLY)
@@ -68,6 +70,8 @@ class Facts:
         if f.op in (Op.AND, Op.OR):
             parts = (self.never(arg, f_holds, g, g_holds, depth) for arg in f.args)
             return any(parts) if f_holds == (f.op is Op.AND) else all(parts)
+        if f.op is Op.MOD:
+            return g.op is Op.MOD and _positions_clash(f, f_holds, g, g_holds)
         if f.op in STEPS:
             if f_holds and f.op is g.op:
                 return self.never(f.args[0], True, g.args[0], g_holds, depth)
@@ -113,6 +117,14 @@ class Facts:
             case Op.SINCE | Op.UNTIL:
                 return other_must, other_may and may | other_may
         return must if f.op in SOMETIMES else 0, may and every
+
+
+def _positions_clash(f: Formula, f_holds: bool, g: Formula, g_holds: bool) -> bool:
+    """Whether it is plain that no position gives two MODs these truth values."""
+    (m, r), (n, s) = residue(f), residue(g)
+    if not f_holds:
+        return not g_holds and m == n == 2 and r != s
+    return (r - s) % math.gcd(m, n) != 0 if g_holds else m % n == 0 and r % n == s
 
 
 def _lasts(f: Formula) -> bool:

@@ -12,6 +12,7 @@ from itertools import combinations, pairwise, product
 from automata.alphabet import Alphabet, Word
 from automata.circuit import gates
 from automata.circuit.cnf import Solver
+from ltl.evaluator import positions
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, Formula, Op, atom, node
 from ltl.language import Ltl
 
@@ -42,13 +43,14 @@ _SYMMETRIC = (Op.AND, Op.OR, Op.XOR, Op.IFF)
 class Sketch:
     """Nodes in order, the root last. Each chooses a label, and its operands among the earlier ones.
 
-    If some smallest formula for a language has this size, then one of them fits the sketch.
+    If some smallest formula for a language has this size, then one of them fits the sketch. Of
+    the infinitely many MODs, only `mods` take part.
     """
 
-    def __init__(self, size: int, alphabet: Alphabet) -> None:
+    def __init__(self, size: int, alphabet: Alphabet, mods: Iterable[Formula] = ()) -> None:
         self.alphabet = alphabet
         self.solver = solver = Solver()
-        self.leaves = [*map(atom, alphabet.symbols), TRUE, FALSE]
+        self.leaves = [*map(atom, alphabet.symbols), *mods, TRUE, FALSE]
         kinds: list[Formula | Op] = [*self.leaves, *_TABLES]
         self.labels = [{kind: solver.variable() for kind in kinds} for _ in range(size)]
         self.lefts = [[solver.variable() for _ in range(k)] for k in range(size)]
@@ -63,11 +65,11 @@ class Sketch:
         """Keep only the formulas that give `word` this verdict."""
         solver = self.solver
         values: list[list[int]] = []
+        truths = dict(zip(self.leaves, positions(self.leaves, word), strict=True))
         for labels, lefts, rights in zip(self.labels, self.lefts, self.rights, strict=True):
             own = [solver.variable() for _ in word]
-            for leaf, (value, letter) in product(self.leaves, zip(own, word, strict=True)):
-                holds = leaf is TRUE or leaf.name in ((letter,) if isinstance(letter, str) else letter)
-                solver.require(labels[leaf] ^ 1, value ^ (not holds))
+            for leaf, (i, value) in product(self.leaves, enumerate(own)):
+                solver.require(labels[leaf] ^ 1, value ^ 1 ^ (truths[leaf] >> i & 1))
             if values:
                 left, right = self._operand(lefts, values), self._operand(rights, values)
                 for op in _TABLES:

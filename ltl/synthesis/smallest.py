@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,8 +13,9 @@ from automata.checking.driver import decide
 from automata.support import status
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
+from automata.support.notes import note
 from automata.support.processes.budget import run_bounded
-from ltl.formula import postorder
+from ltl.formula import Formula, Op, modulo, postorder, residue
 from ltl.language import Ltl
 from ltl.measures import dag_size
 from ltl.simplify import simplify
@@ -23,10 +25,14 @@ from ltl.synthesis.sketch import Sketch
 _SIZE_BEFORE_PRUNING = 5  # Searching up to here takes moments, and pruning a large formula can take long.
 _LARGEST_PRUNED = 500
 _LONGEST_EXAMPLE = 200
+_LONGEST_PERIOD = 30
 
 
 class Smallest(NamedTuple):
-    """Sizes count distinct subformulas, among formulas with any of our operators, read at either end."""
+    """Sizes count distinct subformulas, among formulas with any of our operators, read at either end.
+
+    MODs are infinitely many, so only those that are akin to the given formula's take part.
+    """
 
     ltl: Ltl
     proven: bool
@@ -35,7 +41,7 @@ class Smallest(NamedTuple):
 
 def smallest_formula(ltl: Ltl, limits: Limits, seconds: float) -> Smallest:
     """The smallest equivalent formula that is found within `seconds`, after simplifying."""
-    best = _bounded(simplify(ltl), 1)
+    best, mods = _bounded(simplify(ltl), 1), _mods_akin_to(ltl.formula)
 
     def watch(kind: str, value: Any) -> None:
         nonlocal best
@@ -47,20 +53,31 @@ def smallest_formula(ltl: Ltl, limits: Limits, seconds: float) -> Smallest:
     if not best.proven and seconds > 0:
         # The search runs where it can be killed, since no call to a solver or an engine has a bound.
         with contextlib.suppress(LimitReached):
-            run_bounded(replace(limits, timeout=seconds), _search, best.ltl, limits, watch=watch)
+            run_bounded(replace(limits, timeout=seconds), _search, best.ltl, mods, limits, watch=watch)
     return best
+
+
+def _mods_akin_to(formula: Formula) -> list[Formula]:
+    own = [f for f in postorder(formula) if f.op is Op.MOD]
+    period = math.lcm(*(residue(f)[0] for f in own))
+    if period > _LONGEST_PERIOD:
+        note("only formulas with no other MODs than the given ones are compared")
+        return own
+    if own:
+        note(f"only formulas whose moduli divide {period} are compared")
+    return [modulo(m, r) for m in range(2, period + 1) if period % m == 0 for r in range(m)]
 
 
 def _bounded(ltl: Ltl, lower_bound: int) -> Smallest:
     return Smallest(ltl, lower_bound == dag_size(ltl.formula), lower_bound)
 
 
-def _search(ltl: Ltl, limits: Limits) -> None:
-    for progress in _improvements(ltl, limits):
+def _search(ltl: Ltl, mods: list[Formula], limits: Limits) -> None:
+    for progress in _improvements(ltl, mods, limits):
         status.send("smallest", progress)
 
 
-def _improvements(given: Ltl, limits: Limits) -> Iterator[Smallest]:
+def _improvements(given: Ltl, mods: list[Formula], limits: Limits) -> Iterator[Smallest]:
     def differ(candidate: Ltl) -> Word | None:
         result = decide("equiv", [given, candidate], limits)
         if result.answer is None or (not result.answer and result.witness is None):
@@ -70,7 +87,7 @@ def _improvements(given: Ltl, limits: Limits) -> Iterator[Smallest]:
     judge, best, size = Judge(given, differ), given, 1
     examples: list[tuple[Word, bool]] = []
     while size < dag_size(best.formula):
-        if found := _of_size(size, given, judge, examples):
+        if found := _equivalent(Sketch(size, given.alphabet, mods), judge, examples):
             nodes = set(postorder(found.formula))
             names = {f: name for f, name in given.names.items() if f in nodes}
             best = replace(given, formula=found.formula, at=found.at, names=names)
@@ -83,9 +100,8 @@ def _improvements(given: Ltl, limits: Limits) -> Iterator[Smallest]:
                 yield _bounded(best, size)
 
 
-def _of_size(size: int, given: Ltl, judge: Judge, examples: list[tuple[Word, bool]]) -> Ltl | None:
-    """An equivalent of this size, when none is smaller. `examples` gains the words that were needed."""
-    sketch = Sketch(size, given.alphabet)
+def _equivalent(sketch: Sketch, judge: Judge, examples: list[tuple[Word, bool]]) -> Ltl | None:
+    """An equivalent that fits, when none is smaller. `examples` gains the words that were needed."""
     for example in examples:
         sketch.require(*example)
     while candidate := sketch.candidate():

@@ -1,15 +1,16 @@
 import random
+from itertools import product
 
 import pytest
 
 from automata.alphabet import Alphabet
 from automata.support.limits import Limits
-from ltl.formula import FUTURE, PAST, TRUE, Op, atom, node, postorder
+from ltl.formula import FUTURE, PAST, TRUE, Op, atom, modulo, node, postorder
 from ltl.language import Ltl
 from ltl.measures import dag_size
 from ltl.simplify import simplify
 from ltl.syntax.printer import write_ltl
-from tests.logic.support import last_line, parse
+from tests.logic.support import difference, last_line, parse
 from tests.sampling import OPERATORS, UNARY
 
 BOOLEAN = [Op.NOT, Op.NOT, Op.AND, Op.AND, Op.OR, Op.OR, Op.XOR]
@@ -17,10 +18,10 @@ STRICT = [(Op.PREVIOUS, Op.ONCE), (Op.NEXT, Op.EVENTUALLY)]
 ALPHABETS = [Alphabet("a"), Alphabet("ab"), Alphabet("abc"), Alphabet("ab", propositional=True)]
 
 
-def tangled(rng, operators):
+def tangled(rng, operators, leaves=()):
     """A formula with much sharing, so that related subformulas meet."""
     alphabet = rng.choice(ALPHABETS)
-    pool = [TRUE, *map(atom, alphabet.symbols)]
+    pool = [TRUE, *map(atom, alphabet.symbols), *leaves]
     for op in rng.choices(operators, k=rng.randint(3, 30)):
         f, g = (pool[-1 - min(len(pool) - 1, int(rng.expovariate(0.3)))] for _ in range(2))
         if isinstance(op, tuple):
@@ -44,16 +45,21 @@ def operators(ltl):
         BOOLEAN + STRICT * 2,
     ],
 )
-def test_the_language_and_the_direction_are_kept(allowed):
+@pytest.mark.parametrize("mods", [0, 4])
+def test_the_language_and_the_direction_are_kept(allowed, mods):
     rng = random.Random(0)
     for _ in range(200):
-        ltl = tangled(rng, allowed)
+        ltl = tangled(
+            rng, allowed, [modulo(rng.choice([2, 2, 3, 4, 6]), rng.randrange(6)) for _ in range(mods)]
+        )
         short, alphabet = simplify(ltl), ltl.alphabet
         assert dag_size(short.formula) <= dag_size(ltl.formula)
         for side in (PAST, FUTURE):
             assert operators(ltl) & side or not operators(short) & side
         for _ in range(25):
-            word = [alphabet.letter(rng.randrange(alphabet.size)) for _ in range(rng.randint(1, 7))]
+            word = [
+                alphabet.letter(rng.randrange(alphabet.size)) for _ in range(rng.randint(1, 7 + 2 * mods))
+            ]
             assert short.evaluate(word) == ltl.evaluate(word), (ltl, short)
 
 
@@ -82,6 +88,19 @@ def test_strict_sometimes_stay_whole():
 )
 def test_what_it_finds(text, expected):
     assert last_line(simplify(parse(text, alphabet="a,b,c", at="last"))) == expected
+
+
+def test_two_mods_combine_as_their_positions_do():
+    mods = [modulo(m, r) for m in (2, 3, 4, 6) for r in range(m)]
+    for f, g, op in product(mods, mods, [Op.AND, Op.OR, Op.IMPLIES]):
+        ltl = Ltl(node(op, f, g), Alphabet("a"), "last")
+        assert difference(simplify(ltl), ltl, 12) is None
+    for formula, expected in [
+        (node(Op.AND, modulo(4, 1), modulo(6, 2)), "false"),
+        (node(Op.AND, modulo(4, 1), modulo(2, 1)), "MOD(4, 1)"),
+        (node(Op.NOT, modulo(2, 1)), "MOD(2, 0)"),
+    ]:
+        assert last_line(simplify(Ltl(formula, Alphabet("a"), "last"))) == expected
 
 
 def test_names_follow_their_subformulas():
