@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.operations import edges, live_states
 from automata.support.limits import Limits
@@ -33,18 +35,19 @@ class Curve(NamedTuple):
     label_at: complex
 
 
-class Diagram:
-    """Dead states are left out, with the arrows into them. The others keep their numbers."""
+class Diagram(NamedTuple):
+    states: list[int]
+    accepting: frozenset[int]
+    arrows: list[Arrow]
+    alphabet: Alphabet | None = None  # If the labels are its letters, or conditions on its propositions.
 
-    def __init__(self, dfa: Dfa | SymbolicDfa, limits: Limits) -> None:
+    @staticmethod
+    def of(dfa: Dfa | SymbolicDfa, limits: Limits) -> Diagram:
+        """Dead states are left out, with the arrows into them. The others keep their numbers."""
         limits.check_size(sum(map(len, dfa.transitions)), "the drawing")
         live = live_states(dfa)
-        self.states = sorted(live | {0})
-        self.accepting = dfa.accepting
-        if isinstance(dfa, SymbolicDfa):
-            self.arrows = _with_conditions(dfa, live, limits)
-        else:
-            self.arrows = _with_letters(dfa, live)
+        arrows = _with_letters(dfa, live) if isinstance(dfa, Dfa) else _with_conditions(dfa, live, limits)
+        return Diagram(sorted(live | {0}), dfa.accepting, arrows, dfa.alphabet)
 
     def layout(self) -> tuple[dict[int, complex], list[Curve]]:
         """The centre of each state, in columns by its distance from the start, and a curve for each arrow."""
@@ -90,7 +93,7 @@ def _arc(start: complex, end: complex, straight: bool, characters: int) -> Curve
 
 def _with_letters(dfa: Dfa, live: set[int]) -> list[Arrow]:
     return [
-        Arrow(state, target, _label(symbols, dfa))
+        Arrow(state, target, symbols_label(symbols, dfa.alphabet))
         for state in sorted(live)
         for target, symbols in edges(dfa, state).items()
         if target in live
@@ -108,16 +111,20 @@ def _with_conditions(dfa: SymbolicDfa, live: set[int], limits: Limits) -> list[A
     ]
 
 
-def _label(symbols: list[str], dfa: Dfa) -> str:
+def symbols_label(symbols: list[str], alphabet: Alphabet) -> str:
     """Symbols with blanks are quoted, so the words here cannot be taken for symbols."""
-    if len(symbols) <= max(_LISTED_SYMBOLS, dfa.alphabet.size // 2):
-        return ", ".join(map(_shown, symbols))
+    if len(symbols) <= max(_LISTED_SYMBOLS, alphabet.size // 2):
+        return listed_label(symbols)
     listed = set(symbols)
-    others = [symbol for symbol in dfa.alphabet.symbols if symbol not in listed]
-    return "all but " + ", ".join(map(_shown, others)) if others else "any letter"
+    others = [symbol for symbol in alphabet.symbols if symbol not in listed]
+    return "all but " + listed_label(others) if others else "any letter"
 
 
-def _shown(symbol: str) -> str:
+def listed_label(symbols: Iterable[str]) -> str:
+    return ", ".join(map(symbol_label, symbols))
+
+
+def symbol_label(symbol: str) -> str:
     return _printable(quote(symbol) if re.search(r"\s|^,|,$", symbol) else symbol)
 
 

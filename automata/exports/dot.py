@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from automata.dfa.dfa import Dfa
-from automata.exports.diagram import Diagram
+from automata.exports.diagram import Diagram, listed_label
 from automata.support.limits import Limits
 from automata.symbolic.dfa import SymbolicDfa
 
@@ -11,9 +11,18 @@ _PIECE = 2000  # Graphviz reads quoted strings of at most 16,384 bytes, but join
 
 
 def write_dot(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
-    diagram = Diagram(dfa, limits)
+    return diagram_dot(Diagram.of(dfa, limits))
+
+
+def diagram_dot(diagram: Diagram) -> str:
     lines = ["digraph dfa {", "  rankdir=LR;", "  node [shape=circle];", "  start [shape=point];"]
-    lines += [f"  {state}{' [shape=doublecircle]' * (state in dfa.accepting)};" for state in diagram.states]
+    if alphabet := diagram.alphabet:
+        # Graphviz ignores this. It tells a reader whether the labels are letters or conditions.
+        key = "propositions" if alphabet.propositional else "alphabet"
+        lines.append(f"  {key}={_string(listed_label(alphabet.symbols))};")
+    lines += [
+        f"  {state}{' [shape=doublecircle]' * (state in diagram.accepting)};" for state in diagram.states
+    ]
     lines.append("  start -> 0;")
     lines += [f"  {source} -> {target} [label={_string(label)}];" for source, target, label in diagram.arrows]
     return "\n".join([*lines, "}\n"])

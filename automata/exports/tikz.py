@@ -20,7 +20,7 @@ _ESCAPES = {
     '"': r"\texttt{\symbol{34}}",
 }
 _UNIT = 0.7  # Points of the page to a unit of the layout.
-_LARGEST_POINTS = 8000  # TeX's lengths end at twice this.
+LARGEST_POINTS = 8000  # TeX's lengths end at twice this.
 
 
 def escape_latex(text: str) -> str:
@@ -29,11 +29,14 @@ def escape_latex(text: str) -> str:
 
 
 def write_tikz(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
+    return diagram_tikz(Diagram.of(dfa, limits))
+
+
+def diagram_tikz(diagram: Diagram) -> str:
     """A `tikzpicture`, which needs the package `tikz` and none of its libraries."""
-    diagram = Diagram(dfa, limits)
     centres, curves = diagram.layout()
     reach = max(map(abs, [RADIUS, *centres.values(), *(p for curve in curves for p in curve.points)]))
-    unit = min(_UNIT, _LARGEST_POINTS / reach)
+    unit = min(_UNIT, LARGEST_POINTS / reach)
 
     def point(at: complex) -> str:
         return f"({at.real * unit:.1f}pt,{0 - at.imag * unit:.1f}pt)"
@@ -48,5 +51,7 @@ def write_tikz(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
         lines.append(rf"  \draw[->] {start} .. controls {first} and {second} .. {end};")
         lines.append(rf"  \node at {point(curve.label_at)} {{{escape_latex(arrow.label)}}};")
     for state, centre in centres.items():
-        lines.append(rf"  \node[q{', double' * (state in dfa.accepting)}] at {point(centre)} {{{state}}};")
+        lines.append(
+            rf"  \node[q{', double' * (state in diagram.accepting)}] at {point(centre)} {{{state}}};"
+        )
     return "\n".join([*lines, "\\end{tikzpicture}\n"])
