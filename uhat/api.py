@@ -104,9 +104,12 @@ def check(
     return bounded(partial(_proves, source, kind, max_length), specs, options)
 
 
-def to_ltl(spec: Spec, **options: Unpack[Options]) -> Ltl:
-    """A formula for the language. `InputError` gives the evidence if it is not star-free."""
-    return bounded(translation.to_ltl, [spec], options)
+def to_ltl(spec: Spec, *, positions: bool = False, **options: Unpack[Options]) -> Ltl:
+    """A formula for the language. `InputError` gives the evidence if it is not star-free.
+
+    With `positions` it may count length, by MOD.
+    """
+    return bounded(partial(translation.to_ltl, positions=positions), [spec], options)
 
 
 def to_dfa(spec: Spec, **options: Unpack[Options]) -> Dfa:
@@ -114,14 +117,17 @@ def to_dfa(spec: Spec, **options: Unpack[Options]) -> Dfa:
     return bounded(translation.to_dfa, [spec], options)
 
 
-def to_uhat(spec: Spec, **options: Unpack[Options]) -> Model:
-    """A transformer for the language. `InputError` gives the evidence if it is not star-free."""
-    return bounded(translation.to_matrices, [spec], options)
+def to_uhat(spec: Spec, *, positions: bool = False, **options: Unpack[Options]) -> Model:
+    """A transformer for the language. `InputError` gives the evidence if it is not star-free.
+
+    With `positions` it may count length, by periodic positions.
+    """
+    return bounded(partial(translation.to_matrices, positions=positions), [spec], options)
 
 
-def translate(spec: Spec, to: str, **options: Unpack[Options]) -> str | bytes:
+def translate(spec: Spec, to: str, *, positions: bool = False, **options: Unpack[Options]) -> str | bytes:
     """What `uhat translate --to` writes: bytes for `aiger`, and text for every other format."""
-    return bounded(partial(formats.render, name=to), [spec], options)
+    return bounded(partial(formats.render, name=to, positions=positions), [spec], options)
 
 
 def count(spec: Spec, length: int, **options: Unpack[Options]) -> int:

@@ -14,12 +14,14 @@ from automata.circuit.reduction import Reduction, reduce
 from automata.counting.methods import count_words
 from automata.counting.on_diagrams import count_in_periods, count_runs
 from automata.dfa.dfa import Dfa
+from automata.dfa.operations import product as product_dfa
 from automata.engines.abc import abc_program
 from automata.reading.options import ReadOptions
 from automata.search import Found, Request
 from automata.support.errors import InputError
 from automata.support.limits import Effort, Limits
 from automata.support.source import Source
+from automata.symbolic.construction import language_to_symbolic
 from ltl.formula import TRUE, Op, node
 from ltl.language import Ltl
 from ltl.simplify import simplify
@@ -138,6 +140,27 @@ def from_dfa(subject):
         subject.require_same(to_ltl(subject.dfa, LIMITS))
 
 
+def with_positions(subject):
+    """With every other word length dropped, a star-free language needs MOD."""
+    dfa = subject.dfa
+    even = product_dfa(
+        dfa,
+        Dfa(dfa.alphabet, ((1,) * dfa.alphabet.size, (0,) * dfa.alphabet.size), frozenset([0])),
+        bool.__and__,
+        LIMITS,
+    )
+    with _if_star_free(subject):
+        assert to_dfa(to_ltl(even, LIMITS, positions=True), LIMITS) == to_dfa(even, LIMITS), "other DFA"
+
+
+def symbolic(subject):
+    if not subject.language.alphabet.propositional:
+        raise Inapplicable
+    dfa = language_to_symbolic(subject.language, LIMITS)
+    assert (dfa.accepting, dfa.multiplicities()) == (subject.dfa.accepting, subject.dfa.multiplicities())
+    assert dfa.actions(LIMITS).keys() == set(zip(*subject.dfa.transitions, strict=True))
+
+
 def _circuits(question, rng, mirror):
     """The circuit of a question, and its reduction, which may be none."""
     try:
@@ -199,5 +222,6 @@ _TRANSLATIONS = {
 }
 TRANSLATIONS = {name: partial(translated, convert) for name, convert in _TRANSLATIONS.items()}
 TRANSLATIONS["DFA to formula"] = from_dfa
+TRANSLATIONS |= {"DFA to formula with MOD": with_positions, "symbolic automaton": symbolic}
 ENGINES = {f"strategy {name}": partial(strategy, name) for name in engines.ENGINES}
 ENGINES |= {"counting": counted, "decide": decided}

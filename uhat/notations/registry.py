@@ -78,12 +78,22 @@ NOTATIONS.update(
         lowers_to="dfa",
         to={"dfa": "uhat.notations.functions:function_to_dfa"},
     ),
-    dot=Notation(extensions=(".dot",), write="automata.exports.dot:write_dot", written_from="dfa"),
-    svg=Notation(extensions=(".svg",), write="automata.exports.svg:write_svg", written_from="dfa"),
+    dot=Notation(extensions=(".dot",), write="automata.exports.dot:write_dot", written_from="compact dfa"),
+    svg=Notation(extensions=(".svg",), write="automata.exports.svg:write_svg", written_from="compact dfa"),
     latex=Notation(extensions=(".tex",), write="uhat.latex:write_latex", written_from="any"),
-    hoa=Notation(extensions=(".hoa",), write="automata.exports.hoa:write_hoa", written_from="dfa"),
+    hoa=Notation(extensions=(".hoa",), write="automata.exports.hoa:write_hoa", written_from="compact dfa"),
     aiger=Notation(extensions=(".aig",), write="automata.exports.aiger:write_aiger", written_from="circuit"),
     mona=Notation(extensions=(".mona",), write="automata.exports.mona:write_mona", written_from="circuit"),
+)
+NOTATIONS.update(
+    (name, Notation(write=f"automata.exports.{writer}", written_from="compact dfa"))
+    for name, writer in {
+        "monoid": "monoid_table:write_monoid",
+        "monoid-latex": "monoid_table:write_monoid_latex",
+        "eggbox": "egg_boxes:write_egg_boxes",
+        "eggbox-svg": "egg_boxes:write_egg_boxes_svg",
+        "eggbox-latex": "egg_boxes:write_egg_boxes_latex",
+    }.items()
 )
 
 READABLE = [name for name, row in NOTATIONS.items() if row.read and name != "function"]

@@ -20,6 +20,7 @@ _FACTS: dict[str, Callable[[Any], str]] = {
     "state_changes": lambda n: f"no run changes its state more than {counted(n, 'time')}",
     "last_letters": lambda n: "the last letter decides" if n == 1 else f"the last {n:,} letters decide",
     "longest": lambda n: f"no word is longer than {n:,}",
+    "modulus": lambda n: "it needs no positions" if n == 1 else f"it needs the position modulo {n:,}",
     "reason": str,
     "holds": str,
 }
@@ -63,16 +64,17 @@ def _explanation(evidence: dict[str, Any], alphabet: Alphabet) -> str:
     if "accepted" not in evidence:
         return next(tell(evidence[key]) for key, tell in _FACTS.items() if key in evidence)
 
+    def piece(factor: str) -> str:
+        letters = evidence[factor.removesuffix("^n")]
+        shown = " ".join(letters) if alphabet.propositional else alphabet.show(letters)
+        if len(letters) > _SHOWN_LETTERS:
+            shown = f"{shown[:_SHOWN_LETTERS]}...[{len(letters):,} letters]"
+        return f"({shown})^n" if factor.endswith("^n") else shown
+
     def word(side: str) -> str:
-        pieces = []
-        for factor in ("prefix", *evidence[side].split(), "suffix"):
-            letters = evidence[factor.removesuffix("^n")]
-            shown = " ".join(letters) if alphabet.propositional else alphabet.show(letters)
-            if len(letters) > _SHOWN_LETTERS:
-                shown = f"{shown[:_SHOWN_LETTERS]}...[{len(letters):,} letters]"
-            pieces.append(f"({shown})^n" if factor.endswith("^n") else shown)
-        return " ".join(filter(None, pieces))
+        return " ".join(filter(None, map(piece, ("prefix", *evidence[side].split(), "suffix"))))
 
     text = f"accepts {word('accepted')}" + (f" but not {word('rejected')}" if "rejected" in evidence else "")
     n = evidence.get("n")
-    return text if n is None else f"{text}, for n = {n}, {2 * n}, ..."
+    text += "" if n is None else f", for n = {n}, {2 * n}, ..."
+    return f"{text}, with any {piece('padding')} between" if "padding" in evidence else text

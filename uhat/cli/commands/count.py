@@ -9,7 +9,7 @@ from automata.support.errors import InputError
 from automata.support.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs, positive
 from uhat.cli.output import Exit, print_facts
-from uhat.translation import to_dfa
+from uhat.translation import to_compact_dfa
 
 EXAMPLE = "uhat count 're:.*ab' --length 200"
 
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if args.series:
         from automata.counting.series import series
 
-        facts |= series(to_dfa(language, limits), limits)
+        facts |= series(to_compact_dfa(language, limits), limits)
     if args.json or args.series:
         print_facts(facts, as_json=args.json)
     else:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import time
 
-from automata.language import Language
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.writing import require_writable
+from ltl.language import Ltl
 from ltl.measures import dag_size
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.files import OutputFile
@@ -33,6 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=OutputFile, metavar="FILE", help="write there (default: standard output)"
     )
+    parser.add_argument(
+        "--positions",
+        action="store_true",
+        help="let a model, formula or program use periodic positions if the language needs them",
+    )
     group = parser.add_argument_group("with --to ltl")
     group.add_argument("--flat", action="store_true", help="write one line with no let")
     group.add_argument("--flat-dialect", choices=("spot", "black"), help="write that line for this tool")
@@ -55,16 +60,17 @@ def run(args: argparse.Namespace) -> int:
         require_writable(args.output)
     (language,), limits = load_specs(args, args.spec), limits_of(args)
     facts: dict[str, object] = {}
+    if flat or args.minimize:
+        language = formula = to_ltl(language, limits, positions=args.positions)
     if args.minimize:
-        language, facts = _minimized(language, limits, args.started)
+        formula, facts = _minimized(formula, limits, args.started)
+        language = formula
     if flat:
         from ltl.syntax.printer import write_flat
 
-        content: str | bytes = (
-            write_flat(to_ltl(language, limits), limits, args.flat_dialect).rstrip("\n") + "\n"
-        )
+        content: str | bytes = write_flat(formula, limits, args.flat_dialect).rstrip("\n") + "\n"
     else:
-        content = render(language, args.to, limits)
+        content = render(language, args.to, limits, positions=args.positions)
     if args.output in (None, "-") and args.to in JSON_FORMATS:
         deliver(content, None)
     else:
@@ -72,10 +78,9 @@ def run(args: argparse.Namespace) -> int:
     return Exit.YES
 
 
-def _minimized(language: Language, limits: Limits, started: float) -> tuple[Language, dict[str, object]]:
+def _minimized(formula: Ltl, limits: Limits, started: float) -> tuple[Ltl, dict[str, object]]:
     from ltl.synthesis.smallest import smallest_formula
 
-    formula = to_ltl(language, limits)
     seconds = 0.8 * (started + limits.timeout - time.monotonic()) if limits.timeout else _MINIMIZE_SECONDS
     best = smallest_formula(formula, limits, seconds)
     size = dag_size(best.ltl.formula)
