@@ -59,9 +59,9 @@ class CircuitBuilder(Gates):
 
         The language has the builder's symbols, perhaps in another order.
         """
-        while (notation := NOTATIONS[language.notation]).lowers_to:
+        while not (notation := NOTATIONS[language.notation]).encode:
+            assert notation.lowers_to
             language = call(notation.to[notation.lowers_to], language, self.limits)
-        assert notation.encode
         literal: int = call(notation.encode, language, self)
         return literal
 

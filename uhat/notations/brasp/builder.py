@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from automata.alphabet import Alphabet
+from automata.support.errors import InputError
 from ltl.formula import FALSE, TRUE, Formula
 from uhat.model.layers import Mask, Tie
-from uhat.notations.brasp.expressions import at, predicate
+from uhat.notations.brasp.expressions import at, leaves, predicate
 from uhat.notations.brasp.lines import Line, Selector
 from uhat.notations.brasp.names import Names
 from uhat.notations.brasp.program import Program
@@ -64,9 +65,13 @@ class ProgramBuilder:
 
 def reverse_program(program: Program) -> Program:
     """The program for the reversed words: masks and ties are mirrored, and one line is added."""
+    names = {line.name for line in program.lines}
+    for name, is_letter, _ in leaves(*(f for line in program.lines for f in line.expressions)).values():
+        if not is_letter and name not in names:
+            raise InputError(f"a program with {name} cannot be reversed", "positions count from the start")
     lines = [replace(line, search=line.search and _mirrored(line.search)) for line in program.lines]
     closing = Line(
-        Names(line.name for line in lines).fresh("verdict"),
+        Names(names).fresh("verdict"),
         predicate(lines[-1].name, "j"),
         _FIRST,
         FALSE,

@@ -1,114 +1,158 @@
-"""Running a program by its own definition.
+"""Running a program by its own definition, with no translation.
 
-A line's values are one integer with a byte for each position, so a Boolean operator is one operation.
+A row is a set of positions: an integer whose lowest bit is the first position. So a Boolean operator is
+one operation, and so is nearly a search whose score does not mention `i`.
 """
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from collections.abc import Iterable, Iterator, Sequence
 
 from automata.alphabet import Word
 from automata.trace import Trace
-from ltl.formula import Formula, postorder
+from ltl.formula import FALSE, TRUE, Formula, Op, postorder
 from uhat.model.layers import Mask, Tie
-from uhat.notations.brasp.expressions import Reference, evaluate_bits, leaves
+from uhat.notations.brasp.expressions import Mentions, Reference, period
 from uhat.notations.brasp.lines import Line, Selector
 
-
-def lines_accept(lines: Sequence[Line], word: Word) -> bool:
-    return _Run(lines, word).accepted
+Rows = dict[Formula, int]
 
 
-def lines_trace(lines: Sequence[Line], word: Word) -> Trace:
-    run = _Run(lines, word)
-    heads = {
-        line.name: [j + 1 if j < len(word) else None for j in run.targets[line.search]]
-        for line in lines
-        if line.search
-    }
-    return Trace(word, run.accepted, {name: list(row) for name, row in run.rows.items()}, heads)
+class ProgramEvaluator:
+    """What can be prepared before a word is known."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        self.mentions = Mentions()
+        self._spines: dict[Formula, tuple[list[Formula], list[Formula], list[Formula]]] = {}
+
+    def accepts(self, word: Word) -> bool:
+        return _Run(self, word).accepted
+
+    def trace(self, word: Word) -> Trace:
+        run = _Run(self, word)
+        values = {line.name: run.bits(run.named[line.name]) for line in self.lines}
+        heads = {line.name: run.targets(line.search) for line in self.lines if line.search}
+        return Trace(word, run.accepted, values, heads)
+
+    def spine(self, root: Formula) -> tuple[list[Formula], list[Formula], list[Formula]]:
+        """The largest parts without `j`, those with only `j`, and in postorder what joins them."""
+        if root not in self._spines:
+            here, there, mixed = self._spines[root] = [], [], []
+            for f in self.mentions.spine(root):
+                {"j": there, "ij": mixed}.get(self.mentions[f], here).append(f)
+        return self._spines[root]
 
 
 class _Run:
-    def __init__(self, lines: Sequence[Line], word: Word) -> None:
-        self.word = word
-        self.ones = int.from_bytes(b"\1" * len(word))
-        self.letters: dict[str, bytes] = {}
-        self.rows: dict[str, bytes] = {}
-        self.targets: dict[Selector, list[int]] = {}  # The word's length stands for "nothing found".
-        for line in lines:
-            self.rows[line.name] = self._line(line).to_bytes(len(word))
-        self.accepted = bool(self.rows[lines[-1].name][-1])
+    def __init__(self, program: ProgramEvaluator, word: Word) -> None:
+        self.program, self.length = program, len(word)
+        self.everywhere = (1 << len(word)) - 1
+        self.occurrences: dict[object, list[int]] = {}
+        for position, symbol in enumerate(word):
+            self.occurrences.setdefault(symbol, []).append(position)
+        self.rows: Rows = {TRUE: self.everywhere, FALSE: 0}  # Of expressions that mention one position.
+        self.named: dict[str, int] = {}
+        for line in program.lines:
+            self.named[line.name] = self._line(line)
+        self.accepted = bool(self.named[program.lines[-1].name] >> len(word) - 1)
+
+    def bits(self, row: int) -> list[int]:
+        return list(map(int, reversed(format(row, f"0{self.length}b"))))
+
+    def targets(self, search: Selector) -> list[int | None]:
+        """Where each position looks, counted from 1. That number is fetched digit by digit."""
+        places = range(self.length.bit_length())
+        digits = [self._of(p for p in range(self.length) if p + 1 >> place & 1) for place in places]
+        columns = zip(*map(self.bits, self._search(search, digits)[1]), strict=True)
+        return [sum(bit << place for place, bit in enumerate(column)) or None for column in columns]
 
     def _line(self, line: Line) -> int:
         if line.search is None or line.default is None:
-            return self._expression(line.value, ())
-        if line.search not in self.targets:
-            self.targets[line.search] = self._search(line.search)
-        targets = self.targets[line.search]
-        found = _gather(b"\1" * len(self.word), targets)
-        return found & self._expression(line.value, targets) | ~found & self._expression(line.default, ())
+            return self._row(line.value)
+        here, there, mixed = self.program.spine(line.value)
+        found, fetched = self._search(line.search, [self._row(f) for f in there])
+        rows = dict(zip(there, fetched, strict=True)) | {f: self._row(f) for f in here}
+        self._evaluate(mixed, rows)
+        return found & rows[line.value] | ~found & self._row(line.default)
 
-    def _expression(self, root: Formula, targets: Sequence[int]) -> int:
-        atoms = {
-            leaf: _gather(self._row(to), targets) if to.position == "j" else int.from_bytes(self._row(to))
-            for leaf, to in leaves(root).items()
-        }
-        return evaluate_bits(postorder(root), atoms, self.ones)
+    def _search(self, search: Selector, rows: list[int]) -> tuple[int, list[int]]:
+        """Where the search finds a position, and each of `rows` as it is at the position found."""
+        found, fetched = 0, [0] * len(rows)
+        for askers, keys in self._classes(search.score):
+            if keys:
+                found |= askers & self._seeing(search.mask, keys)
+                for k, row in enumerate(rows):
+                    fetched[k] |= askers & self._fetch(search, keys, keys & row)
+        return found, fetched
 
-    def _row(self, reference: Reference) -> bytes:
-        if not reference.is_letter:
-            return self.rows[reference.name]
-        if reference.name not in self.letters:
-            self.letters[reference.name] = bytes([symbol == reference.name for symbol in self.word])
-        return self.letters[reference.name]
+    def _classes(self, score: Formula) -> Iterator[tuple[int, int]]:
+        """The positions `i` that the score cannot tell apart, and the positions `j` where it then holds."""
+        here, there, mixed = self.program.spine(score)
+        rows, left = {f: self._row(f) for f in there}, self.everywhere
+        queries = [(f, self._row(f)) for f in here]
+        while askers := left:
+            sample = askers & -askers
+            for f, row in queries:
+                askers &= row if row & sample else ~row
+                rows[f] = self.everywhere if row & sample else 0
+            self._evaluate(mixed, rows)
+            yield askers, rows[score]
+            left ^= askers
 
-    def _search(self, search: Selector) -> list[int]:
-        """Positions that the score cannot tell apart form a class. Each pair of classes is scored once."""
-        references, order = leaves(search.score), postorder(search.score)
-        here = [leaf for leaf, to in references.items() if to.position == "i"]
-        there = [leaf for leaf, to in references.items() if to.position == "j"]
-        keys = self._classes([references[leaf] for leaf in there])
-        members, ones = list(keys.values()), (1 << len(keys)) - 1
-        atoms = {
-            leaf: int("".join(map(str, reversed(column))), 2)
-            for leaf, column in zip(there, zip(*keys, strict=True), strict=True)
-        }
-        targets = [len(self.word)] * len(self.word)
-        for query, askers in self._classes([references[leaf] for leaf in here]).items():
-            atoms.update({leaf: ones * bit for leaf, bit in zip(here, query, strict=True)})
-            matching = _set_bits(evaluate_bits(order, atoms, ones))
-            candidates = sorted(chain.from_iterable(members[k] for k in matching))
-            for i in askers:
-                low, high = _allowed(search.mask, candidates, i)
-                if low < high:
-                    targets[i] = candidates[low if search.tie is Tie.LEFTMOST else high - 1]
-        return targets
+    def _seeing(self, mask: Mask, keys: int) -> int:
+        """The positions that may look at one of `keys`, which is not empty."""
+        if mask is Mask.ALL:
+            return self.everywhere
+        if mask in (Mask.BEFORE, Mask.UP_TO):
+            return self.everywhere & -(keys & -keys) << (mask is Mask.BEFORE)
+        return (1 << keys.bit_length() - (mask is Mask.AFTER)) - 1
 
-    def _classes(self, references: Sequence[Reference]) -> dict[tuple[int, ...], list[int]]:
-        columns = zip(*map(self._row, references), strict=True) if references else repeat((), len(self.word))
-        classes: dict[tuple[int, ...], list[int]] = {}
-        for position, values in enumerate(columns):
-            classes.setdefault(values, []).append(position)
-        return classes
+    def _fetch(self, search: Selector, keys: int, hits: int) -> int:
+        """The positions whose choice among `keys` is one of `hits`."""
+        mask, leftmost = search.mask, search.tie is Tie.LEFTMOST
+        if mask is Mask.ALL or leftmost == (mask in (Mask.BEFORE, Mask.UP_TO)):
+            farthest = keys & -keys if leftmost else 1 << keys.bit_length() - 1
+            return self._seeing(mask, keys) if farthest & hits else 0
 
+        def moved(row: int, distance: int) -> int:
+            return row >> distance if leftmost else row << distance & self.everywhere
 
-def _allowed(mask: Mask, candidates: list[int], i: int) -> tuple[int, int]:
-    """The slice of the sorted `candidates` that position `i` may look at."""
-    if mask is Mask.ALL:
-        return 0, len(candidates)
-    cut = (bisect_left if mask in (Mask.BEFORE, Mask.FROM) else bisect_right)(candidates, i)
-    return (0, cut) if mask in (Mask.BEFORE, Mask.UP_TO) else (cut, len(candidates))
+        # Each hit spreads over the gap up to the next key, by a distance that doubles.
+        gaps, distance = self.everywhere ^ keys, 1
+        while reached := gaps & moved(hits, distance):
+            hits, gaps, distance = hits | reached, gaps & moved(gaps, distance), 2 * distance
+        return moved(hits, mask in (Mask.BEFORE, Mask.AFTER))
 
+    def _row(self, root: Formula) -> int:
+        rows = self.rows
+        if root not in rows:
+            order = postorder(root, descend=lambda f: f not in rows) if root.args else [root]
+            self._evaluate([f for f in order if f not in rows], rows)
+        return rows[root]
 
-def _gather(row: bytes, targets: Sequence[int]) -> int:
-    return int.from_bytes(bytes(map((row + b"\0").__getitem__, targets)))
+    def _evaluate(self, order: list[Formula], rows: Rows) -> None:
+        for f in order:
+            op, args = f.op, f.args
+            if not args:
+                rows[f] = self._atom(Reference.of(f))
+            elif op is Op.AND:
+                rows[f] = rows[args[0]] & rows[args[1]]
+            elif op is Op.OR:
+                rows[f] = rows[args[0]] | rows[args[1]]
+            else:
+                rows[f] = self.everywhere ^ rows[args[0]] ^ (rows[args[1]] if op is Op.IFF else 0)
 
+    def _atom(self, reference: Reference) -> int:
+        if reference.is_letter:
+            return self._of(self.occurrences[reference.name]) if reference.name in self.occurrences else 0
+        if reference.name in self.named:
+            return self.named[reference.name]
+        modulus, remainder = period(reference.name)
+        return self._of(range((remainder - 1) % modulus, self.length, modulus))
 
-def _set_bits(bits: int) -> Iterable[int]:
-    while bits:
-        highest = bits.bit_length() - 1
-        yield highest
-        bits ^= 1 << highest
+    def _of(self, positions: Iterable[int]) -> int:
+        row = bytearray(self.length // 8 + 1)
+        for position in positions:
+            row[position >> 3] |= 1 << (position & 7)
+        return int.from_bytes(row, "little")

@@ -1,17 +1,20 @@
 """Boolean expressions over two positions, `i` and `j`.
 
 An expression is a `Formula` made of constants, atoms, `!`, `&`, `|` and `<->`, so equal expressions are
-one object. An atom's name packs a `Reference`.
+one object. An atom's name packs a `Reference`. One that names no line tests the position: see `period`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, atom, both, either, negate, node, postorder
 
 Position = Literal["i", "j"]
+
+PERIOD = re.compile("MOD_[1-9][0-9]{0,17}_[0-9]{1,18}")
 
 
 class Reference(NamedTuple):
@@ -32,6 +35,12 @@ def predicate(name: str, position: Position = "i") -> Formula:
 
 def letter(symbol: str, position: Position = "i") -> Formula:
     return atom(f"{position}Q{symbol}")
+
+
+def period(name: str) -> tuple[int, int]:
+    """The `m` and `r` of a name that matches `PERIOD`: the position, counted from 1, is `r` modulo `m`."""
+    _, modulus, remainder = name.split("_")
+    return int(modulus), int(remainder)
 
 
 def one_of(symbols: Iterable[str]) -> Formula:
@@ -58,7 +67,7 @@ def choose(condition: Formula, then: Formula, otherwise: Formula) -> Formula:
     return either(both(condition, then), both(negate(condition), otherwise))
 
 
-_FOLDING: dict[Op, Callable[..., Formula]] = {Op.NOT: negate, Op.AND: both, Op.OR: either, Op.IFF: same}
+FOLDING: dict[Op, Callable[..., Formula]] = {Op.NOT: negate, Op.AND: both, Op.OR: either, Op.IFF: same}
 
 
 def replaced(root: Formula, replacements: Mapping[Formula, Formula]) -> Formula:
@@ -68,7 +77,7 @@ def replaced(root: Formula, replacements: Mapping[Formula, Formula]) -> Formula:
         if f in replacements:
             done[f] = replacements[f]
         else:
-            done[f] = _FOLDING[f.op](*[done[arg] for arg in f.args]) if f.args else f
+            done[f] = FOLDING[f.op](*[done[arg] for arg in f.args]) if f.args else f
     return done[root]
 
 
@@ -81,19 +90,25 @@ def at(position: Position, root: Formula) -> Formula:
     return replaced(root, {leaf: atom(position + leaf.name[1:]) for leaf in leaves(root)})
 
 
-def mentioned_positions(root: Formula) -> dict[Formula, str]:
-    """For each subexpression, the positions that it mentions: "", "i", "j" or "ij"."""
-    found: dict[Formula, str] = {}
-    for f in postorder(root):
-        mentioned = f.name[:1] + "".join(found[arg] for arg in f.args)
-        found[f] = "i" * ("i" in mentioned) + "j" * ("j" in mentioned)
-    return found
+class Mentions(dict[Formula, str]):
+    """The positions that an expression mentions: "", "i", "j" or "ij". Each is worked out once."""
 
+    def __missing__(self, root: Formula) -> str:
+        for f in postorder(root, descend=lambda f: f not in self):
+            if not f.args:
+                self[f] = f.name[:1]
+            elif f not in self:
+                first, last = self[f.args[0]], self[f.args[-1]]
+                self[f] = "ij" if first and last and first != last else first or last
+        return self[root]
 
-def parts_at(position: Position, root: Formula) -> list[Formula]:
-    """The largest subexpressions that mention no other position."""
-    mentions = mentioned_positions(root)
-    return [f for f in postorder(root, descend=lambda f: mentions[f] == "ij") if mentions[f] == position]
+    def spine(self, root: Formula) -> list[Formula]:
+        """In postorder, the subexpressions that mention both positions, and their operands."""
+        return postorder(root, descend=lambda f: self[f] == "ij") if self[root] == "ij" else [root]
+
+    def parts_at(self, position: Position, root: Formula) -> list[Formula]:
+        """The largest subexpressions that mention no other position."""
+        return [f for f in self.spine(root) if self[f] == position]
 
 
 def operands(root: Formula, op: Op) -> list[Formula]:
@@ -101,22 +116,23 @@ def operands(root: Formula, op: Op) -> list[Formula]:
     return [f for f in postorder(root, descend=lambda f: f.op is op) if f.op is not op]
 
 
-def evaluate_bits(order: Iterable[Formula], atoms: Mapping[Formula, int], ones: int) -> int:
-    """The last expression of a postorder, on many assignments at once: one for each bit of `ones`."""
-    values: dict[Formula, int] = {}
-    value = 0
-    for f in order:
-        if f.op is Op.ATOM:
-            value = atoms[f]
-        elif f.op is Op.AND:
-            value = values[f.args[0]] & values[f.args[1]]
-        elif f.op is Op.OR:
-            value = values[f.args[0]] | values[f.args[1]]
-        elif f.op is Op.NOT:
-            value = values[f.args[0]] ^ ones
-        elif f.op is Op.IFF:
-            value = values[f.args[0]] ^ values[f.args[1]] ^ ones
-        else:
-            value = ones if f is TRUE else 0
-        values[f] = value
-    return value
+def chains(root: Formula, descend: Callable[[Formula], bool]) -> list[tuple[Formula, Sequence[Formula]]]:
+    """The subexpressions in postorder with their operands, where a chain of `&` or `|` is one operator.
+
+    Where `descend` says no, a subexpression has no operands.
+    """
+    order: dict[Formula, Sequence[Formula]] = {}
+    stack: list[tuple[Formula, Sequence[Formula] | None]] = [(root, None)]
+    while stack:
+        f, parts = stack.pop()
+        if f in order:
+            continue
+        if parts is not None or not f.args or not descend(f):
+            order[f] = parts or ()
+            continue
+        parts, op = f.args, f.op
+        if op in (Op.AND, Op.OR) and op in (parts[0].op, parts[1].op):
+            links = postorder(f, descend=lambda g: g.op is op and descend(g))  # noqa: B023
+            parts = [g for g in links if g.op is not op or not descend(g)]
+        stack += [(f, parts), *((part, None) for part in reversed(parts))]
+    return list(order.items())

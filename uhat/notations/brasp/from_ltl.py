@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections import Counter
 
 from automata.support.limits import Limits
-from ltl.formula import FALSE, FUTURE, PAST, TRUE, Formula, Op, both, either, negate, postorder
+from ltl.formula import FALSE, FUTURE, PAST, TRUE, Formula, Op, both, either, negate, postorder, residue
 from ltl.language import Ltl
 from uhat.notations.brasp.builder import ProgramBuilder
-from uhat.notations.brasp.expressions import letter, same
+from uhat.notations.brasp.expressions import letter, predicate, same
 from uhat.notations.brasp.program import Program
 
 _DEEPEST = 12  # A deeper expression gets a line of its own.
@@ -58,6 +58,8 @@ class _Translator:
         match f.op:
             case Op.ATOM:
                 return letter(f.name)
+            case Op.MOD:
+                return predicate("MOD_{}_{}".format(*residue(f)))
             case Op.NOT:
                 return negate(a)
             case Op.AND:

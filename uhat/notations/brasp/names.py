@@ -13,7 +13,7 @@ class Names:
         self._suffixes = dict.fromkeys(reserved, 1)
 
     def fresh(self, wish: str) -> str:
-        name = stem = re.sub(r"^(?=Q_|[^A-Za-z])|^$", "v", re.sub(r"[^A-Za-z0-9_]", "_", wish))
+        name = stem = re.sub(r"^(?=Q_|MOD_[0-9]|[^A-Za-z])|^$", "v", re.sub(r"[^A-Za-z0-9_]", "_", wish))
         while name in self._suffixes:
             self._suffixes[stem] += 1
             name = f"{stem}{'_' if stem != 'Q' else ''}{self._suffixes[stem]}"

@@ -1,224 +1,143 @@
-"""Reading B-RASP text."""
+"""Reading B-RASP text, in the syntax of the simulator of Yang, Chiang and Angluin."""
 
 from __future__ import annotations
 
 import re
-from functools import reduce
-from typing import Any
 
-from automata.alphabet import Alphabet
-from automata.reading.grammar import Grammar
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import plain_text, read_symbols, too_many_symbols
+from automata.reading.symbols import plain_text, read_symbols, unclosed_quote
 from automata.support.errors import InputError
-from automata.support.limits import MAX_ALPHABET, MAX_NESTING
-from automata.support.quoting import QUOTED, quote, spelled
+from automata.support.quoting import QUOTED, QUOTES, spelled
 from automata.support.source import Source
-from ltl.formula import FALSE, TRUE, Formula, Op, node
+from ltl.formula import FALSE, TRUE, Formula
 from uhat.model.layers import Mask, Tie
-from uhat.notations.brasp.expressions import Position, Reference, leaves, letter, predicate
+from uhat.notations.brasp.expressions import PERIOD, Position, letter, predicate
+from uhat.notations.brasp.jiang import is_jiang_syntax, read_jiang
+from uhat.notations.brasp.letters import ProgramLetters
 from uhat.notations.brasp.lines import Line, Selector
 from uhat.notations.brasp.program import Program
+from uhat.notations.brasp.tokens import Tokens
 
-_NAME = rf"Q_(?:{QUOTED})|[^\W\d]\w*"
-_RULES = rf"""
-start: _NEWLINE* (line _NEWLINE+)*
-line: NAME "(" "i" ")" _IS (iff | attention)
-attention: tie "[" MASK "," iff "]" iff ":" iff
-tie: ("leftmost" | "◀") -> leftmost
-   | ("rightmost" | "▶") -> rightmost
-?iff: implies (_IFF implies)*
-?implies: any (_IMPLIES any)*
-?any: all (_OR all)*
-?all: unary (_AND unary)*
-?unary: _NOT unary -> negation
-      | "(" iff ")"
-      | NAME "(" POSITION ")" -> reference
-      | "0" -> false
-      | "1" -> true
-
-NAME: /{_NAME}/
-POSITION: /[ij]/
-MASK: /1|i[ \t]*(?:[<>]=?|[≤≥])[ \t]*j|j[ \t]*(?:[<>]=?|[≤≥])[ \t]*i/
-_IS: /:=|≔/
-_IFF: /<->|↔/
-_IMPLIES: /->|→/
-_OR: /[|∨]/
-_AND: /[&∧]/
-_NOT: /[!¬]/
-_NEWLINE: /\n/
-%ignore /[^\S\n]+/
-%ignore /#[^\n]*/
-"""
-_TERMS = {
-    "NAME": "a name",
-    "POSITION": "i or j",
-    "MASK": "a mask (j<i, i<j, j<=i, i<=j or 1)",
-    "_NEWLINE": "the end of the line",
-    "_IS": "':='",
-    "_IFF": "'<->'",
-    "_IMPLIES": "'->'",
-    "_OR": "'|'",
-    "_AND": "'&'",
-    "_NOT": "'!'",
-}
-_ALPHABET_LINE = re.compile(r"(?:\s|#.*)*+(alphabet\b(?![^\S\n]*\(\s*i\s*\)))(.*)")
-_BRACKETS = re.compile(rf"{QUOTED}|(\bQ_#)|#.*|([()\n])")
+_NAME = rf"Q_(?:{QUOTED})|[\w?]++"
+_AT = r"[^\S\n]*+\([^\S\n]*+[ij][^\S\n]*+\)"
+_COMPARISON = r"[ \t]*+(?:[<>]=?|[≤≥])[ \t]*+"
+_WORDS = rf"i{_COMPARISON}j|j{_COMPARISON}i|(?:{_NAME})(?:{_AT})?|:="
 _REFERENCE = re.compile(rf"({_NAME})\s*\(\s*([ij])\s*\)")
+_ALPHABET_LINE = re.compile(r"(?:\s|#.*)*+(alphabet\b(?!\?[\w?]*\(i\)|[^\S\n]*\(\s*i\s*\)))(.*)")
+_TIES = {"leftmost": Tie.LEFTMOST, "◀": Tie.LEFTMOST, "rightmost": Tie.RIGHTMOST, "▶": Tie.RIGHTMOST}
+_MASKS = {
+    **dict.fromkeys(("j<i", "i>j"), Mask.BEFORE),
+    **dict.fromkeys(("i<j", "j>i"), Mask.AFTER),
+    **dict.fromkeys(("j<=i", "i>=j", "j≤i", "i≥j"), Mask.UP_TO),
+    **dict.fromkeys(("i<=j", "j>=i", "i≤j", "j≥i"), Mask.FROM),
+    "1": Mask.ALL,
+}
 
 
 def read_brasp(source: Source, options: ReadOptions) -> Program:
-    text, alphabet = plain_text(source), None
+    text = plain_text(source)
+    alphabet = options.alphabet if options.alphabet and not options.alphabet.propositional else None
+    if is_jiang_syntax(text):
+        return read_jiang(source, text, alphabet)
     if declaration := _ALPHABET_LINE.match(text):
         alphabet = read_symbols(source, *declaration.span(2))
         text = text[: declaration.start(1)].ljust(declaration.end()) + text[declaration.end() :]
-    elif options.alphabet is not None and not options.alphabet.propositional:
-        alphabet = options.alphabet
-    _scan(source, text)
-    placed: list[tuple[int, Line]] = _GRAMMAR.parse(source, text + "\n")
-    if not placed:
+    letters = ProgramLetters(source, alphabet)
+    lines = _Reader(Tokens(source, text, _WORDS, {"!", "¬", "not"}), letters).lines()
+    if not lines:
         raise source.error(len(text.rstrip()), "the program has no line", "write one such as Y(i) := Q_a(i)")
-    checker = _Checker(source, text, alphabet)
-    for offset, line in placed:
-        checker.check(line, offset)
-    return Program(alphabet or checker.tested_alphabet(), tuple(line for _, line in placed))
+    return Program(letters.alphabet(), lines)
 
 
-def _scan(source: Source, text: str) -> None:
-    depth = 0
-    for token in _BRACKETS.finditer(text):
-        if token[1]:
-            raise source.error(token.end() - 1, "a bare # starts a comment", "write Q_'#'")
-        depth = 0 if token[2] == "\n" else depth + (token[2] == "(") - (token[2] == ")")
-        # The bracket of an atom, as in P(i), is no nesting.
-        if depth > MAX_NESTING + 1:
-            raise source.error(
-                token.start(),
-                f"brackets nest deeper than the limit of {MAX_NESTING}",
-                "name a part on a line",
-            )
+class _Reader:
+    def __init__(self, tokens: Tokens, letters: ProgramLetters) -> None:
+        self.tokens, self.letters = tokens, letters
+        self.defined: dict[str, Line] = {}
+        self.periods: set[str] = set()  # The names that were read as tests of the position.
+        self.atoms = {"0": FALSE, "1": TRUE}  # By their text.
 
+    def lines(self) -> tuple[Line, ...]:
+        tokens, declaration = self.tokens, None
+        while tokens.next_line():
+            offset, head = tokens.offset, _REFERENCE.fullmatch(tokens.token)
+            if head is None or head[2] == "j":
+                raise self._no_reference("a line such as Y(i) := Q_a(i)")
+            name = head[1]
+            tokens.advance()
+            if name.startswith("Q_") and tokens.token == "\n":
+                self.letters.add(spelled(name[2:]), declaration := offset, declared=True)
+                continue
+            if tokens.token not in (":=", "≔"):
+                raise tokens.unexpected("':='")
+            tokens.advance()
+            self._define(self._line(name), offset)
+            tokens.take("\n", "an operator or the end of the line")
+            declaration = None
+        if declaration is not None and self.defined:
+            problem = "the last line gives the verdict, but this one declares a letter"
+            raise tokens.source.error(declaration, problem, "move it to the top")
+        return tuple(self.defined.values())
 
-class _Checker:
-    """What the grammar cannot say: names are defined once and earlier, and `j` is used only in a search."""
+    def _define(self, line: Line, offset: int) -> None:
+        name, error = line.name, self.tokens.source.error
+        if name in self.defined:
+            raise error(offset, f"{name} is defined twice", "give this line another name")
+        if name.startswith("Q_"):
+            raise error(offset, "names that start with Q_ test letters", "choose another name")
+        if name in self.periods:
+            raise error(offset, f"{name} was used before this line defines it", "give this line another name")
+        self.defined[name] = line
 
-    def __init__(self, source: Source, text: str, alphabet: Alphabet | None) -> None:
-        self.source, self.text, self.alphabet = source, text, alphabet
-        self.defined: set[str] = set()
-        self.tested: dict[str, None] = {}
+    def _line(self, name: str) -> Line:
+        tokens = self.tokens
+        if (tie := _TIES.get(tokens.token)) is None:
+            return Line(name, tokens.expression(self._atom_at_i))
+        tokens.advance()
+        tokens.take("[")
+        if (mask := _MASKS.get("".join(tokens.token.split()))) is None:
+            raise tokens.unexpected("a mask (j<i, i<j, j<=i, i<=j or 1)")
+        tokens.advance()
+        tokens.take(",")
+        score = tokens.expression(self._atom)
+        tokens.take("]", "an operator or ']'")
+        value = tokens.expression(self._atom)
+        tokens.take(":", "an operator or ':'")
+        return Line(name, value, Selector(tie, mask, score), tokens.expression(self._atom_at_i))
 
-    def check(self, line: Line, offset: int) -> None:
-        if line.name in self.defined:
-            raise self.source.error(offset, f"{line.name} is defined twice", "give this line another name")
-        if line.name.startswith("Q_"):
-            raise self.source.error(offset, "names that start with Q_ test letters", "choose another name")
-        for leaf, reference in leaves(*line.expressions).items():
-            if fault := self._fault(reference):
-                raise self.source.error(self._uses(leaf, offset)[0], *fault)
-            if len(self.tested) > MAX_ALPHABET:
-                raise too_many_symbols(self.source, self._uses(leaf, offset)[0])
-        for leaf, reference in leaves(line.default or line.value).items():
-            if reference.position == "j":
-                raise self.source.error(
-                    self._uses(leaf, offset)[-1],
-                    "there is no position j here",
-                    "only the score and the value of leftmost or rightmost may mention j",
-                )
-        self.defined.add(line.name)
+    def _atom_at_i(self) -> Formula:
+        atom = self._atom()
+        if atom.name.startswith("j"):
+            hint = "only the score and the value of leftmost or rightmost may mention j"
+            raise self.tokens.error("there is no position j here", hint)
+        return atom
 
-    def tested_alphabet(self) -> Alphabet:
-        if not self.tested:
-            raise self.source.error(
-                0, "the program tests no letter", "start it with a line like: alphabet a b"
-            )
-        try:
-            return Alphabet(self.tested)
-        except InputError as fault:
-            raise self.source.error(0, fault.problem, fault.hint) from None
+    def _atom(self) -> Formula:
+        token = self.tokens.token
+        if token not in self.atoms:
+            if (reference := _REFERENCE.fullmatch(token)) is None:
+                raise self._no_reference("a name with its position, such as P(i), or 0, 1, '!' or '('")
+            name, position = reference.groups()
+            make = self._letter if name.startswith("Q_") else self._predicate
+            self.atoms[token] = make(name, "i" if position == "i" else "j")
+        return self.atoms[token]
 
-    def _fault(self, reference: Reference) -> tuple[str, str] | None:
-        name = reference.name
-        if not reference.is_letter:
-            return (
-                None if name in self.defined else (f"{name} is not defined", "define it on an earlier line")
-            )
-        self.tested[name] = None
-        if not name:
-            return "a symbol cannot be empty", "write a letter after Q_"
-        if self.alphabet and name not in self.alphabet.index:
-            return f"the letter {quote(name)} is not in the alphabet", "add it there, or check its spelling"
-        return None
+    def _letter(self, name: str, position: Position) -> Formula:
+        self.letters.add(symbol := spelled(name[2:]), self.tokens.offset)
+        return letter(symbol, position)
 
-    def _uses(self, leaf: Formula, offset: int) -> list[int]:
-        """Where a line uses an atom. Only errors pay for this second reading."""
-        end = (self.text + "\n").index("\n", offset)
-        _, *uses = _REFERENCE.finditer(self.text, offset, end)
-        return [use.start() for use in uses if _atom(*use.groups()) is leaf] or [offset]
-
-
-def _atom(name: str, index: str) -> Formula:
-    position: Position = "i" if index == "i" else "j"
-    if not name.startswith("Q_"):
+    def _predicate(self, name: str, position: Position) -> Formula:
+        if name not in self.defined:
+            if not PERIOD.fullmatch(name):
+                hint = "MOD_m_r needs an m from 1, and numbers of at most 18 digits"
+                hint = hint if name.startswith("MOD_") else "define it on an earlier line"
+                raise self.tokens.error(f"{name[:60]} is not defined", hint)
+            self.periods.add(name)
         return predicate(name, position)
-    return letter(spelled(name[2:]), position)
 
-
-def _mask(text: str) -> Mask:
-    if text == "1":
-        return Mask.ALL
-    less, inclusive = "<" in text or "≤" in text, any(mark in text for mark in "=≤≥")
-    if less == text.startswith("j"):
-        return Mask.UP_TO if inclusive else Mask.BEFORE
-    return Mask.FROM if inclusive else Mask.AFTER
-
-
-def _chain(op: Op, operands: list[Formula]) -> Formula:
-    return reduce(lambda f, g: node(op, f, g), operands)
-
-
-class _Actions:
-    """Nothing is folded, so a program keeps its size and every name in it is checked."""
-
-    def start(self, lines: list[Any]) -> list[Any]:
-        return lines
-
-    def line(self, children: list[Any]) -> tuple[int, Line]:
-        name, body = children
-        return name.start_pos, Line(str(name), *(body if isinstance(body, tuple) else (body,)))
-
-    def attention(self, children: list[Any]) -> tuple[Formula, Selector, Formula]:
-        tie, mask, score, value, default = children
-        return value, Selector(tie, _mask(mask), score), default
-
-    def leftmost(self, _: object) -> Tie:
-        return Tie.LEFTMOST
-
-    def rightmost(self, _: object) -> Tie:
-        return Tie.RIGHTMOST
-
-    def iff(self, operands: list[Formula]) -> Formula:
-        return _chain(Op.IFF, operands)
-
-    def implies(self, operands: list[Formula]) -> Formula:
-        return _chain(Op.OR, [*(node(Op.NOT, f) for f in operands[:-1]), operands[-1]])
-
-    def any(self, operands: list[Formula]) -> Formula:
-        return _chain(Op.OR, operands)
-
-    def all(self, operands: list[Formula]) -> Formula:
-        return _chain(Op.AND, operands)
-
-    def negation(self, operands: list[Formula]) -> Formula:
-        return node(Op.NOT, *operands)
-
-    def reference(self, tokens: list[str]) -> Formula:
-        return _atom(*map(str, tokens))
-
-    def false(self, _: object) -> Formula:
-        return FALSE
-
-    def true(self, _: object) -> Formula:
-        return TRUE
-
-
-_GRAMMAR = Grammar(_RULES, _Actions(), _TERMS)
+    def _no_reference(self, expected: str) -> InputError:
+        source, after = self.tokens.source, self.tokens.offset + 2
+        if self.tokens.token == "Q_" and source.text.startswith("#", after):
+            return source.error(after, "a bare # starts a comment", "write Q_'#'")
+        if self.tokens.token == "Q_" and source.text.startswith(tuple(QUOTES), after):
+            return unclosed_quote(source, after)
+        return self.tokens.unexpected(expected)

@@ -6,6 +6,7 @@ See "Masked Hard-Attention Transformers Recognize Exactly the Star-Free Language
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 from automata.alphabet import Alphabet, Word
@@ -14,7 +15,7 @@ from automata.support.numbers import counted
 from automata.trace import Trace
 from ltl.formula import Formula, flatten, postorder
 from uhat.model.layers import Mask
-from uhat.notations.brasp.evaluator import lines_accept, lines_trace
+from uhat.notations.brasp.evaluator import ProgramEvaluator
 from uhat.notations.brasp.lines import Line
 
 
@@ -38,10 +39,10 @@ class Program(Language):
         return sum(sizes[f] for f in expressions) + sum(2 if line.search else 1 for line in self.lines)
 
     def evaluate(self, word: Word) -> bool:
-        return lines_accept(self.lines, word)
+        return self._evaluator.accepts(word)
 
     def record(self, word: Word) -> Trace:
-        return lines_trace(self.lines, word)
+        return self._evaluator.trace(word)
 
     def content(self) -> object:
         nodes, roots = flatten(expression for line in self.lines for expression in line.expressions)
@@ -64,3 +65,7 @@ class Program(Language):
     def __repr__(self) -> str:
         lines, letters = counted(len(self.lines), "line"), counted(self.alphabet.size, "letter")
         return f"<Program with {lines} over {letters}>"
+
+    @cached_property
+    def _evaluator(self) -> ProgramEvaluator:
+        return ProgramEvaluator(self.lines)
