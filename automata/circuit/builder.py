@@ -48,6 +48,7 @@ class CircuitBuilder(Gates):
         self.constraints: list[int] = []
         self.endings: list[int] = []
         self.sweeps: dict[tuple[int, int, bool], int] = {}  # Lets two formulas share a since or an until.
+        self._letters: dict[tuple[int, ...], int] = {}
         self._counters: dict[int, list[int]] = {}
         self._delayed: dict[int, int] = {FALSE: FALSE}
         self._foreseen: dict[int, int] = {FALSE: FALSE}
@@ -67,10 +68,12 @@ class CircuitBuilder(Gates):
 
     def letters(self, symbols: Iterable[str]) -> int:
         """The literal for: the current letter is one of `symbols`, or has one of these propositions."""
-        indices = sorted({self.alphabet.index[symbol] for symbol in symbols})
+        indices = tuple(sorted({self.alphabet.index[symbol] for symbol in symbols}))
         if self.alphabet.propositional:
             return self.any_of(self.bits[k] for k in indices)
-        return self._codes(indices, self.alphabet.size)
+        if indices not in self._letters:
+            self._letters[indices] = self._codes(indices, self.alphabet.size)
+        return self._letters[indices]
 
     def latch(self) -> int:
         """A new latch, which starts false. `drive` must give its next value."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from automata.alphabet import Alphabet
 
@@ -27,7 +28,7 @@ class Circuit:
     properties: tuple[int, ...] = ()  # Literals whose disjunction is `accept`, to be searched apart.
     mirrored: bool = False  # The circuit reads words from their end.
 
-    @property
+    @cached_property
     def inputs(self) -> int:
         return self.alphabet.bits + self.guesses
 
@@ -35,11 +36,11 @@ class Circuit:
     def latches(self) -> int:
         return len(self.next)
 
-    @property
+    @cached_property
     def first_latch(self) -> int:
         return 1 + self.inputs
 
-    @property
+    @cached_property
     def first_gate(self) -> int:
         return 1 + self.inputs + self.latches
 

@@ -24,8 +24,11 @@ def doomed_latches(circuit: Circuit) -> tuple[list[int], list[int]]:
     rng = random.Random(0)
     leaves = [rng.getrandbits(_SAMPLES) for _ in range(circuit.inputs + circuit.latches)]
     samples = circuit.evaluate(leaves, (1 << _SAMPLES) - 1, operator.and_)
+    accepting = samples[circuit.accept] & samples[circuit.constraint]
     candidates = [
-        k for k, value in enumerate(circuit.next) if not samples[circuit.latch(k)] & ~samples[value]
+        k
+        for k, value in enumerate(circuit.next)
+        if not samples[circuit.latch(k)] & (~samples[value] | accepting)
     ]
     if not candidates:
         return [], []

@@ -6,6 +6,7 @@ costs, however many latches there are. It wins on deep formulas.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from functools import cached_property
 
@@ -39,6 +40,8 @@ def search(circuit: Circuit, request: Request) -> Search:
         system.tidy()
     if can_step(circuit) and not circuit.mirrored:
         return Found.of_word(_walk(system, steps[::-1]), request)
+    if not (circuit.guesses or circuit.mirrored or circuit.alphabet.propositional):
+        return Found.of_word(_walk_gates(system, steps[::-1]), request)
     return Found.of_word(system.first_path([system.start, *layers[-2::-1]], backward=True)[0], request)
 
 
@@ -87,4 +90,24 @@ def _walk(system: System, steps: list[Bdd]) -> list[int]:
             (n, target) for n, target, _ in stepper.moves(state) if allows(step, stepper.letters[n])
         )
         word.append(stepper.letters[number])
+    return word
+
+
+def _walk_gates(system: System, steps: list[Bdd]) -> list[int]:
+    """The same, where letters and latches are too many to try all letters at once."""
+    circuit, word = system.circuit, []
+    state = [0] * circuit.latches
+
+    def branch(variable: int, high: Bdd, low: Bdd) -> Bdd:
+        if variable in system.latch_of:
+            return high if state[system.latch_of[variable]] else low
+        return system.var(variable).ite(high, low)
+
+    for step in steps:
+        letters = fold(step, {system.true: system.true, system.false: system.false}, branch)
+        code, _ = system.least(letters, system.bits)
+        bits = [code >> place & 1 for place in reversed(range(circuit.inputs))]
+        values = circuit.evaluate([*bits, *state], 1, operator.and_)
+        state = [values[literal] for literal in circuit.next]
+        word.append(code)
     return word
