@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from itertools import count
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 
 class Op(Enum):
@@ -64,21 +64,39 @@ class Formula:
         return f"<Formula {self.name or self.op.value} #{self.serial}>"
 
 
-_nodes: WeakValueDictionary[tuple[object, ...], Formula] = WeakValueDictionary()
-_lock = threading.Lock()
+class _Entry(ref[Formula]):
+    """It keeps no formula alive. This is several times quicker than a `WeakValueDictionary`."""
+
+    __slots__ = ("key",)
+
+    key: tuple[object, ...]
+
+
+_nodes: dict[tuple[object, ...], _Entry] = {}
+_lock = threading.RLock()  # The collector may call `_forget` in the middle of `node`.
 _serials = count()
 
 
 def node(op: Op, *args: Formula, name: str = "") -> Formula:
     """Exactly this operator on these operands, with no rewriting."""
     # Keys hold serials and not operands, so that the table keeps no formula alive.
-    key = (op, name, *[arg.serial for arg in args])
+    key = (op, args[0].serial, args[-1].serial) if args else (op, name)
     with _lock:
-        formula = _nodes.get(key)
+        entry = _nodes.get(key)
+        formula = entry() if entry else None
         if formula is None:
-            formula = _nodes[key] = Formula()
+            formula = Formula()
             formula.op, formula.args, formula.name, formula.serial = op, args, name, next(_serials)
+            entry = _nodes[key] = _Entry(formula, _forget)
+            entry.key = key
         return formula
+
+
+def _forget(entry: _Entry, nodes: dict[Any, _Entry] = _nodes, lock: threading.RLock = _lock) -> None:
+    # The defaults outlive the module's names, which Python clears as it exits.
+    with lock:
+        if nodes.get(entry.key) is entry:
+            del nodes[entry.key]
 
 
 TRUE = node(Op.TRUE)
@@ -143,16 +161,17 @@ def postorder(*roots: Formula, descend: Callable[[Formula], bool] | None = None)
     """
     order: list[Formula] = []
     seen: set[Formula] = set()
-    stack = [(root, False) for root in reversed(roots)]
+    stack: list[Formula | None] = [*reversed(roots)]  # None lies on a formula whose operands are under way.
     while stack:
-        formula, expanded = stack.pop()
-        if expanded:
-            order.append(formula)
+        formula = stack.pop()
+        if formula is None:
+            order.append(stack.pop())  # type: ignore[arg-type]
         elif formula not in seen:
             seen.add(formula)
-            stack.append((formula, True))
-            if descend is None or descend(formula):
-                stack.extend([(arg, False) for arg in reversed(formula.args)])
+            if (descend is None or descend(formula)) and (args := formula.args):
+                stack += (formula, None, args[-1], args[0])
+            else:
+                order.append(formula)
     return order
 
 

@@ -55,7 +55,7 @@ class ProgramBuilder:
 
     def add(self, line: Line) -> Formula:
         name = self._names.fresh(line.name)
-        self._lines.append(replace(line, name=name, comment=line.comment or self._comment))
+        self._lines.append(line._replace(name=name, comment=line.comment or self._comment))
         self._comment = ""
         return predicate(name)
 
@@ -69,7 +69,7 @@ def reverse_program(program: Program) -> Program:
     for name, is_letter, _ in leaves(*(f for line in program.lines for f in line.expressions)).values():
         if not is_letter and name not in names:
             raise InputError(f"a program with {name} cannot be reversed", "positions count from the start")
-    lines = [replace(line, search=line.search and _mirrored(line.search)) for line in program.lines]
+    lines = [line._replace(search=line.search and _mirrored(line.search)) for line in program.lines]
     closing = Line(
         Names(names).fresh("verdict"),
         predicate(lines[-1].name, "j"),

@@ -17,6 +17,8 @@ from uhat.notations.brasp.lines import Line, Selector
 
 Rows = dict[Formula, int]
 
+_BACK, _AHEAD, _STRICT = (Mask.BEFORE, Mask.UP_TO), (Mask.AFTER, Mask.FROM), (Mask.BEFORE, Mask.AFTER)
+
 
 class ProgramEvaluator:
     """What can be prepared before a word is known."""
@@ -70,6 +72,11 @@ class _Run:
     def _line(self, line: Line) -> int:
         if line.search is None or line.default is None:
             return self._row(line.value)
+        mentions = self.program.mentions
+        if "i" not in mentions[line.search.score] and "i" not in mentions[line.value]:  # The usual search.
+            keys = self._row(line.search.score)
+            missed = self._row(line.default) & ~self._seeing(line.search.mask, keys)
+            return self._fetch(line.search, keys, keys & self._row(line.value)) | missed
         here, there, mixed = self.program.spine(line.value)
         found, fetched = self._search(line.search, [self._row(f) for f in there])
         rows = dict(zip(there, fetched, strict=True)) | {f: self._row(f) for f in here}
@@ -80,10 +87,9 @@ class _Run:
         """Where the search finds a position, and each of `rows` as it is at the position found."""
         found, fetched = 0, [0] * len(rows)
         for askers, keys in self._classes(search.score):
-            if keys:
-                found |= askers & self._seeing(search.mask, keys)
-                for k, row in enumerate(rows):
-                    fetched[k] |= askers & self._fetch(search, keys, keys & row)
+            found |= askers & self._seeing(search.mask, keys)
+            for k, row in enumerate(rows):
+                fetched[k] |= askers & self._fetch(search, keys, keys & row)
         return found, fetched
 
     def _classes(self, score: Formula) -> Iterator[tuple[int, int]]:
@@ -101,17 +107,19 @@ class _Run:
             left ^= askers
 
     def _seeing(self, mask: Mask, keys: int) -> int:
-        """The positions that may look at one of `keys`, which is not empty."""
-        if mask is Mask.ALL:
-            return self.everywhere
-        if mask in (Mask.BEFORE, Mask.UP_TO):
-            return self.everywhere & -(keys & -keys) << (mask is Mask.BEFORE)
-        return (1 << keys.bit_length() - (mask is Mask.AFTER)) - 1
+        """The positions that may look at one of `keys`."""
+        if mask in _BACK:
+            return self.everywhere & -(keys & -keys) << (mask in _STRICT)
+        if mask in _AHEAD:
+            return (1 << keys.bit_length()) - 1 >> (mask in _STRICT)
+        return keys and self.everywhere
 
     def _fetch(self, search: Selector, keys: int, hits: int) -> int:
         """The positions whose choice among `keys` is one of `hits`."""
+        if not hits:
+            return 0
         mask, leftmost = search.mask, search.tie is Tie.LEFTMOST
-        if mask is Mask.ALL or leftmost == (mask in (Mask.BEFORE, Mask.UP_TO)):
+        if hits == keys or mask not in (_AHEAD if leftmost else _BACK):
             farthest = keys & -keys if leftmost else 1 << keys.bit_length() - 1
             return self._seeing(mask, keys) if farthest & hits else 0
 
@@ -122,20 +130,23 @@ class _Run:
         gaps, distance = self.everywhere ^ keys, 1
         while reached := gaps & moved(hits, distance):
             hits, gaps, distance = hits | reached, gaps & moved(gaps, distance), 2 * distance
-        return moved(hits, mask in (Mask.BEFORE, Mask.AFTER))
+        return moved(hits, mask in _STRICT)
 
     def _row(self, root: Formula) -> int:
         rows = self.rows
-        if root not in rows:
-            order = postorder(root, descend=lambda f: f not in rows) if root.args else [root]
-            self._evaluate([f for f in order if f not in rows], rows)
+        if root not in rows and not root.args:
+            rows[root] = self._atom(root)
+        elif root not in rows:
+            self._evaluate(
+                [f for f in postorder(root, descend=lambda f: f not in rows) if f not in rows], rows
+            )
         return rows[root]
 
     def _evaluate(self, order: list[Formula], rows: Rows) -> None:
         for f in order:
             op, args = f.op, f.args
             if not args:
-                rows[f] = self._atom(Reference.of(f))
+                rows[f] = self._atom(f)
             elif op is Op.AND:
                 rows[f] = rows[args[0]] & rows[args[1]]
             elif op is Op.OR:
@@ -143,12 +154,13 @@ class _Run:
             else:
                 rows[f] = self.everywhere ^ rows[args[0]] ^ (rows[args[1]] if op is Op.IFF else 0)
 
-    def _atom(self, reference: Reference) -> int:
-        if reference.is_letter:
-            return self._of(self.occurrences[reference.name]) if reference.name in self.occurrences else 0
-        if reference.name in self.named:
-            return self.named[reference.name]
-        modulus, remainder = period(reference.name)
+    def _atom(self, leaf: Formula) -> int:
+        name, is_letter, _ = Reference.of(leaf)
+        if is_letter:
+            return self._of(self.occurrences[name]) if name in self.occurrences else 0
+        if name in self.named:
+            return self.named[name]
+        modulus, remainder = period(name)
         return self._of(range((remainder - 1) % modulus, self.length, modulus))
 
     def _of(self, positions: Iterable[int]) -> int:

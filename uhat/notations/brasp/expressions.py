@@ -94,7 +94,7 @@ class Mentions(dict[Formula, str]):
     """The positions that an expression mentions: "", "i", "j" or "ij". Each is worked out once."""
 
     def __missing__(self, root: Formula) -> str:
-        for f in postorder(root, descend=lambda f: f not in self):
+        for f in postorder(root, descend=lambda f: f not in self) if root.args else (root,):
             if not f.args:
                 self[f] = f.name[:1]
             elif f not in self:

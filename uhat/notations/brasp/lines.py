@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ltl.formula import Formula
 from uhat.model.layers import Mask, Tie
 
 
-@dataclass(frozen=True)
-class Selector:
+class Selector(NamedTuple):
     """The leftmost or rightmost `j` where the mask and the score hold."""
 
     tie: Tie
@@ -17,8 +16,7 @@ class Selector:
     score: Formula
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """With a `search`, the line is `value` at the position found, or else `default`.
 
     Only a score, and the value that goes with it, may mention `j`.

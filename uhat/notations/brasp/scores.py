@@ -33,10 +33,11 @@ class CaseSplitter:
         self.program, self.limits, self.effort = program, limits, effort
         self.mentions = Mentions()
         self._work = 0
+        self._spellings: dict[Formula, tuple[Formula, list[Formula]]] = {}
 
     def bound(self, position: Position, root: Formula) -> int:
         """About how many cases there can be."""
-        parts = self.mentions.parts_at(position, self._spelled(root))
+        parts = [f for f in self._spelled(root)[1] if self.mentions[f] == position]
         atoms, sizes = dict.fromkeys(leaves(*parts)), []
         while group := self._largest_group(atoms):
             sizes.append(len(group) + 1)
@@ -48,8 +49,9 @@ class CaseSplitter:
     def cases(self, position: Position, root: Formula) -> Cases:
         """The guards exclude each other, and mention `position`. What is left does not."""
         cases: Cases = {}
-        pending = {self._spelled(root): TRUE}
-        self.effort.left += _FREE_EFFORT * len(self.mentions.spine(*pending))
+        spelled, spine = self._spelled(root)
+        pending = {spelled: TRUE}
+        self.effort.left += _FREE_EFFORT * len(spine)
         while pending:
             splits: list[tuple[Formula, Formula]] = []
             for rest, guard in pending.items():
@@ -78,8 +80,12 @@ class CaseSplitter:
     def _exclusions(self) -> Exclusions:
         return Exclusions(self.program.lines)
 
-    def _spelled(self, root: Formula) -> Formula:
-        return replaced(root, self._exclusions.of_letters) if self._exclusions.of_letters else root
+    def _spelled(self, root: Formula) -> tuple[Formula, list[Formula]]:
+        """With the letters in place of lines that test nothing else, and the spine of that."""
+        if root not in self._spellings:
+            spelled = replaced(root, self._exclusions.of_letters) if self._exclusions.of_letters else root
+            self._spellings[root] = spelled, self.mentions.spine(spelled)
+        return self._spellings[root]
 
     def _largest_group(self, atoms: Iterable[Formula]) -> Group:
         groups: dict[int, Group] = {}

@@ -34,6 +34,9 @@ from uhat.notations.brasp.scores import CaseSplitter
 # From a formula to the one for: the search finds a position, and the first formula holds there.
 Fetch = Callable[[Formula], Formula]
 
+_BACK = Op.PREVIOUS, Op.ONCE, Op.SINCE, Tie.RIGHTMOST
+_AHEAD = Op.NEXT, Op.EVENTUALLY, Op.UNTIL, Tie.LEFTMOST
+
 
 def program_to_formula(program: Program, limits: Limits, effort: Effort) -> Ltl:
     """Linear in the program, but for the cases of scores, on which `effort` is spent."""
@@ -136,11 +139,10 @@ class _ProgramTranslator:
 def _chosen(mask: Mask, tie: Tie, keys: Formula, value: Formula) -> Formula:
     """The mask allows a position where `keys` holds, and `value` holds at the one that `tie` takes."""
     hit = both(keys, value)
-    if hit is FALSE or keys is negate(value):
+    if hit is FALSE or (keys is not TRUE and keys is negate(value)):
         return FALSE
-    past = mask is not Mask.AFTER and mask is not Mask.FROM
-    step, sometime, sweep = (Op.PREVIOUS, Op.ONCE, Op.SINCE) if past else (Op.NEXT, Op.EVENTUALLY, Op.UNTIL)
-    nearest = past == (tie is Tie.RIGHTMOST)
+    step, sometime, sweep, nearest_tie = _AHEAD if mask in (Mask.AFTER, Mask.FROM) else _BACK
+    nearest = tie is nearest_tie
     if keys is TRUE and (nearest or hit is TRUE):
         found = hit
     elif hit is keys:
