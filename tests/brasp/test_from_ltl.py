@@ -6,7 +6,7 @@ from automata.alphabet import Alphabet
 from automata.reading.options import ReadOptions
 from automata.support.limits import Limits
 from automata.support.source import Source
-from ltl.formula import Op, atom, node, postorder
+from ltl.formula import Op, atom, modulo, node, postorder
 from ltl.language import Ltl
 from tests.sampling import formula_holds, random_formula, words
 from uhat.model.layers import Attention, Mask, Tie
@@ -71,3 +71,11 @@ def test_depth_is_no_obstacle():
         formula = node(Op.OR, atom("b"), formula) if k % 2 else node(Op.AND, node(Op.NOT, atom("c")), formula)
     program = through_text(Ltl(formula, ABC, "last"))
     assert [program.accepts(word) for word in "abc"] == [True, True, False]
+
+
+def test_a_test_of_the_position_stays_one_whatever_the_names():
+    named = node(Op.NEXT, atom("a"))
+    ltl = Ltl(node(Op.EVENTUALLY, node(Op.AND, named, modulo(3, 2))), ABC, "first", {named: "MOD_3_2"})
+    program = through_text(ltl)
+    for word in words(ABC, 6):
+        assert program.accepts(word) == ("a" in word[2::3])

@@ -5,7 +5,7 @@ import pytest
 
 from automata.alphabet import Alphabet
 from automata.reading.options import ReadOptions
-from automata.support.errors import LimitReached
+from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Op, node
@@ -25,20 +25,22 @@ def parse(text):
     return read_brasp(Source.of_text(text), ReadOptions())
 
 
-def random_program(rng, symbols="abc"):
+def random_program(rng, symbols="abc", periodic=False):
     lines = []
 
     def expression(positions, depth):
         if depth == 0 or rng.random() < 0.15:
             if rng.random() < 0.1:
                 return rng.choice([TRUE, FALSE])
+            if periodic and rng.random() < 0.2:
+                return predicate(f"MOD_{rng.randint(1, 3)}_{rng.randint(0, 4)}", rng.choice(positions))
             if lines and rng.random() < 0.6:
                 return predicate(rng.choice(lines[-2:]).name, rng.choice(positions))
             return letter(rng.choice(symbols), rng.choice(positions))
         op = rng.choice([Op.NOT, Op.AND, Op.AND, Op.OR, Op.IFF])
         return node(op, *(expression(positions, depth - 1) for _ in range(1 if op is Op.NOT else 2)))
 
-    for name in rng.sample(["P", "max", "j", "previous", "P_head", "P_2", "é", "_x"], rng.randint(1, 4)):
+    for name in rng.sample(["P", "max", "j", "previous", "P_head", "P_2", "é", "2nd_?"], rng.randint(1, 4)):
         if rng.random() < 0.2:
             lines.append(Line(name, expression("i", 3)))
             continue
@@ -57,6 +59,9 @@ def by_definition(program, word):
         if f.op is Op.ATOM:
             name, is_letter, position = Reference.of(f)
             at = i if position == "i" else j
+            if not is_letter and name not in values:
+                modulus, remainder = map(int, name.split("_")[1:])
+                return (at + 1 - remainder) % modulus == 0
             return word[at] == name if is_letter else values[name][at]
         args = [holds(arg, i, j) for arg in f.args]
         if f.op is Op.IFF:
@@ -90,7 +95,7 @@ def some_words(rng, count):
 def test_traces_follow_the_definition():
     rng = random.Random(1)
     for _ in range(120):
-        program = random_program(rng)
+        program = random_program(rng, periodic=True)
         for word in some_words(rng, 5):
             trace, (values, heads) = program.trace(word), by_definition(program, word)
             assert (trace.values, trace.heads) == (values, heads)
@@ -99,8 +104,8 @@ def test_traces_follow_the_definition():
 
 def test_the_transformer_has_the_language_of_the_program():
     rng = random.Random(2)
-    for _ in range(150):
-        program = random_program(rng)
+    for k in range(150):
+        program = random_program(rng, periodic=k % 3 == 0)
         model = to_matrices(program, Limits())
         for word in some_words(rng, 15):
             assert model.accepts(word) == program.accepts(word), write_brasp(program, Limits())
@@ -142,7 +147,9 @@ def test_a_score_that_must_be_expanded_stops_at_the_limit():
 def test_letters_exclude_each_other_in_an_expansion():
     symbols = "abcdefghijklmnopqrstuvwxyz"
     score = " | ".join(f"Q_{s}(i) & Q_{s}(j)" for s in symbols)
-    model = to_matrices(parse(f"Y(i) := leftmost [j<i, {score}] 1 : 0"), Limits(max_size=50_000))
+    model = to_matrices(
+        parse(f"alphabet {' '.join(symbols)}\nY(i) := leftmost [j<i, {score}] 1 : 0"), Limits(max_size=50_000)
+    )
     assert model.accepts("xyzy") and not model.accepts("xyzw")
 
 
@@ -150,3 +157,9 @@ def test_long_chains_do_not_recurse():
     program = parse("alphabet a b\nY(i) := " + "!" * 3001 + "Q_a(i)" + " <-> Q_b(i)" * 1200)
     for language in (program, parse(write_brasp(program, Limits())), to_matrices(program, Limits())):
         assert [language.accepts(word) for word in words(program.alphabet, 1)] == [False, True]
+
+
+def test_a_program_that_tests_positions_is_not_reversed():
+    with pytest.raises(InputError, match="MOD_2_0 cannot be reversed"):
+        reverse_program(parse("alphabet a b\nY(i) := Q_a(i) & MOD_2_0(i)"))
+    assert reverse_program(parse("alphabet a b\nMOD_2_0(i) := Q_a(i)\nY(i) := MOD_2_0(i)")).accepts("ab")

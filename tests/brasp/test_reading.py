@@ -22,6 +22,7 @@ def test_the_stored_sample_is_read():
     assert verdicts == [True, False, False, True]
 
 
+@pytest.mark.filterwarnings("ignore:the alphabet")
 def test_the_alphabet_is_declared_or_given_or_the_letters_tested():
     text = "Y(i) := Q_b(i) | 0 & Q_'#'(i)"
     assert parse(text).alphabet.symbols == ("b", "#")
@@ -60,6 +61,13 @@ def test_other_spellings(written, canonical):
         ("Y(i) := Q_#(i)", 11, "Q_'#'"),
         ("Y(i) = 1", 6, ":="),
         ("Q_a(i) := 1", 1, "test letters"),
+        ("Y(i) := Q_'a(i)", 11, "never closed"),
+        ("Y(i) := (Q_a(i) Q_b(i))", 17, "an operator or"),
+        ("Y(i) := X", 9, "with its position"),
+        ("Q_c(i)", 1, "not in the alphabet"),
+        ("Y(i) := MOD_0_0(i)", 9, "an m from 1"),
+        ("Y(i) := MOD_" + "9" * 5000 + "_0(i)", 9, "18 digits"),
+        ("MOD_2_0(i) := MOD_2_0(i)", 1, "before this line defines it"),
         ("X(i) := 0", 1, "defined twice"),
         ("Y(i) := " + "(" * 300 + "1" + ")" * 300, 210, "nest deeper"),
     ],
@@ -76,3 +84,11 @@ def test_faults_have_a_place(line, column, says):
 def test_a_program_needs_a_line_and_a_letter(text, says):
     with pytest.raises(InputError, match=says):
         parse(text)
+
+
+def test_mod_tests_the_position_unless_a_line_has_its_name():
+    even, named = (
+        parse(f"alphabet a b\n{line}\nY(i) := MOD_2_0(i)") for line in ("", "MOD_2_0(i) := Q_a(i)")
+    )
+    assert [even.accepts(word) for word in ("a", "ab", "aba")] == [False, True, False]
+    assert [named.accepts(word) for word in ("a", "ab", "aba")] == [True, False, True]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from automata.reading.symbols import alphabet_line, comment_lines
 from automata.support.limits import Limits
 from automata.support.quoting import quote_if_needed
@@ -16,19 +18,20 @@ _MASKS = {Mask.BEFORE: "j<i", Mask.AFTER: "i<j", Mask.UP_TO: "j<=i", Mask.FROM: 
 
 def write_brasp(program: Program, limits: Limits) -> str:
     limits.check_size(program.size, "the program")
-    text = [*comment_lines(program.comment), alphabet_line(program.alphabet)]
-    for line in program.lines:
+    heading = [*comment_lines(program.comment), alphabet_line(program.alphabet)]
+    return "\n".join([*heading, *program_lines(program.lines), ""])
+
+
+def program_lines(lines: Iterable[Line], *, bracket_defaults: bool = False) -> Iterator[str]:
+    for line in lines:
         if line.comment:
-            text += ["", *comment_lines(line.comment)]
-        text.append(_line_text(line))
-    return "\n".join(text) + "\n"
-
-
-def _line_text(line: Line) -> str:
-    if line.search is None:
-        return f"{line.name}(i) := {_text(line.value)}"
-    score, value, default = map(_text, line.expressions)
-    return f"{line.name}(i) := {line.search.tie} [{_MASKS[line.search.mask]}, {score}] {value} : {default}"
+            yield from ("", *comment_lines(line.comment))
+        if line.search is None or line.default is None:
+            yield f"{line.name}(i) := {_text(line.value)}"
+            continue
+        score, value, default = map(_text, line.expressions)
+        default = f"({default})" if bracket_defaults and line.default.args else default
+        yield f"{line.name}(i) := {line.search.tie} [{_MASKS[line.search.mask]}, {score}] {value} : {default}"
 
 
 def _text(root: Formula) -> str:
