@@ -13,7 +13,7 @@ from tests.engines.test_strategies import finish
 
 
 def random_stages(rng):
-    """Latches with a few recurring rules, on their neighbours, the letter and signals that all of them read."""
+    """Latches with a few recurring rules, on their neighbours, the letter and common signals."""
     builder = CircuitBuilder(Alphabet("abcde"), Limits())
     latches = [builder.latch() for _ in range(rng.randint(1, 40))]
     common = [rng.choice(latches), builder.differ(rng.choice(latches), builder.letters("ac"))]

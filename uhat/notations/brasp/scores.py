@@ -15,7 +15,8 @@ from uhat.notations.brasp.exclusions import Exclusions
 from uhat.notations.brasp.expressions import FOLDING, Mentions, Position, Reference, chains, leaves, replaced
 from uhat.notations.brasp.program import Program
 
-_FREE_EFFORT = 100  # For each operator of a score, so that only more than linear work can exhaust it.
+_NODE_EFFORT = 10
+_FREE_NODES = 20  # For each operator of a score, so that only more than linear work counts.
 
 Cases = dict[Formula, Formula]  # What is left of an expression, if not 0, and the guard under which it is.
 Group = dict[str, list[Formula]]  # Atoms by the letter that they claim. At most one letter's atoms hold.
@@ -51,7 +52,7 @@ class CaseSplitter:
         cases: Cases = {}
         spelled, spine = self._spelled(root)
         pending = {spelled: TRUE}
-        self.effort.left += _FREE_EFFORT * len(spine)
+        self.spend(-_FREE_NODES * len(spine))
         while pending:
             splits: list[tuple[Formula, Formula]] = []
             for rest, guard in pending.items():
@@ -72,8 +73,8 @@ class CaseSplitter:
         return list(self.cases("j", root).items())
 
     def spend(self, nodes: int) -> None:
-        self._work += nodes
-        self.effort.spend(5 * nodes)
+        self._work += _NODE_EFFORT * nodes
+        self.effort.spend(_NODE_EFFORT * nodes)
         self.limits.check_size(self._work, "the expansion of a score that mixes i and j")
 
     @cached_property
