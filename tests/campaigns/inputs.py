@@ -12,6 +12,7 @@ from automata.reading.options import ReadOptions
 from automata.support.source import Source
 from ltl.language import Ltl
 from tests.brasp.test_programs import by_definition, random_program
+from tests.brasp.test_to_ltl import random_lookup
 from tests.regexes import patterns
 from tests.sampling import formula_holds, model_accepts, random_dfa, random_formula, random_model, words
 from uhat.model.layers import Mask, Tie
@@ -70,7 +71,7 @@ def written_model(rng):
 
 
 def program(rng):
-    drawn = random_program(rng)
+    drawn = random_lookup(rng) if rng.random() < 0.3 else random_program(rng)
     return Input(drawn, lambda word: by_definition(drawn, word)[0][drawn.lines[-1].name][-1])
 
 

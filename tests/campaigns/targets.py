@@ -133,7 +133,7 @@ TARGETS = {
     "brasp": Target(
         partial(language, notation="brasp", printed="brasp"),
         ["tests/samples/*.brasp", "examples/*.brasp"],
-        "leftmost rightmost (i) (j) j<i j>i j<=i := Q_a 0 1 ¬ ∧ ◀ ▶",
+        "leftmost rightmost (i) (j) j<i j>i j<=i := Q_a 0 1 ¬ ∧ ◀ ▶ not ? MOD_2_1 = @j bos symbol output",
         400,
     ),
     "model": _json("json", "tests/samples/model.json"),
