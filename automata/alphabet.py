@@ -9,11 +9,14 @@ from itertools import compress, islice, product
 
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ALPHABET, MAX_SPELLED_PROPOSITIONS
-from automata.support.quoting import QUOTED, quote, quote_if_needed, unquote
+from automata.support.notes import note
+from automata.support.quoting import QUOTED, listing, quote, quote_if_needed, unquote
 
 # A symbol, or over propositions the sorted tuple of those that hold.
 Letter = str | tuple[str, ...]
 Word = Sequence[Letter]
+
+_SET = rf"\{{(?:[\s,]|{QUOTED}|[^\s,{{}}]++)*+\}}"
 
 
 class Alphabet:
@@ -115,9 +118,16 @@ class Alphabet:
 
         text = unicodedata.normalize("NFC", typed)
         if self.propositional:
-            pieces = re.findall(rf"\{{(?:[\s,]|{QUOTED}|[^\s,{{}}]++)*+\}}|{QUOTED}|[^\s{{]+|\S", text)
+            pieces = re.findall(rf"{_SET}|{QUOTED}|[^\s{{]+|\S", text)
+            # Commas between letters are no letters themselves.
+            pieces = [piece for piece in pieces if piece.strip(",") or piece in self.index]
             single = len(pieces) == 1 and pieces[0] not in self.index and set(pieces[0]) <= set(self.index)
             return list(pieces[0]) if single and not pieces[0].startswith("{") else pieces
+        if "{}" in self.index and "{" not in self.index and re.fullmatch(rf"(?:[\s,]|{_SET})*+", text):
+            # Sets that are spelled out as symbols are typed as sets are.
+            sets = re.findall(_SET, text)
+            if not self.index.keys() >= set(text.split()):
+                return [_set_text(sorted(set(_names(typed_set[1:-1])))) for typed_set in sets]
         pieces = re.findall(rf"(?:{QUOTED})(?!\S)|\S+", text)
         if len(pieces) == 1 and pieces[0] not in self.index and not re.fullmatch(QUOTED, pieces[0]):
             return list(pieces[0])
@@ -130,10 +140,9 @@ class Alphabet:
             )
         symbol = unicodedata.normalize("NFC", item)
         if symbol not in self.index:
-            listed = " ".join(self.symbols[:20]) + (" ..." if len(self.symbols) > 20 else "")
             raise InputError(
                 f"{item!r}, at position {position} of the word, is not in the alphabet",
-                f"the {'propositions' if self.propositional else 'symbols'} are: {listed}",
+                f"the {'propositions' if self.propositional else 'symbols'} are: {listing(self.symbols)}",
             )
         return symbol
 
@@ -141,12 +150,10 @@ class Alphabet:
 
         if isinstance(item, str):
             inner = item[1:-1] if item[:1] + item[-1:] == "{}" else item
-            names = re.findall(rf"{QUOTED}|[^\s,]+", inner)
-            item = (
-                [item]
-                if item == inner and item in self.index
-                else [unquote(n) if re.fullmatch(QUOTED, n) else n for n in names]
-            )
+            names = [item] if item == inner and item in self.index else _names(inner)
+            if item == inner and len(names) > 1:
+                note("names that only commas part are read as one letter; put blanks between letters: p q")
+            item = names
         if not isinstance(item, Iterable):
             item = [item]
         return tuple(sorted({self._symbol(name, position) for name in item}))
@@ -160,6 +167,11 @@ def _checked(symbol: object) -> str:
 
 def _needs_quotes(symbol: str) -> bool:
     return bool(re.search(r"""[\s'"‘’“”„]""", symbol)) or unicodedata.combining(symbol[0]) > 0
+
+
+def _names(listed: str) -> list[str]:
+    names = re.findall(rf"{QUOTED}|[^\s,]+", listed)
+    return [unquote(name) if re.fullmatch(QUOTED, name) else name for name in names]
 
 
 def _set_text(names: Iterable[str]) -> str:

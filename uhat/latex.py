@@ -8,13 +8,14 @@ from automata.support.limits import Limits
 from ltl.formula import FUTURE, PAST, Op
 from ltl.language import Ltl
 from ltl.syntax.printer import let_names
-from ltl.syntax.scanner import BINARY_TEMPORAL
 from ltl.syntax.spelling import Spelling
+from ltl.syntax.tables import BINARY_TEMPORAL
 from uhat.translation import to_dfa
 
 _SIGNS = {
     **{op: rf"\mathsf{{{op.value}}}\," for op in PAST | FUTURE},
     **{op: rf"\mathbin{{\mathsf{{{op.value}}}}}" for op in BINARY_TEMPORAL},
+    Op.MOD: r"\mathsf{MOD}",
     Op.TRUE: r"\top",
     Op.FALSE: r"\bot",
     Op.NOT: r"\lnot ",

@@ -8,13 +8,13 @@ from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ALPHABET
 from automata.support.notes import note
-from automata.support.quoting import QUOTED, quote, quote_if_needed, unquote
+from automata.support.quoting import QUOTED, quote, quote_if_needed, shorten, unquote
 from automata.support.source import LOOKALIKES, Source
 
 _BLANKS = re.escape("".join(odd for odd, plain in LOOKALIKES.items() if plain == " "))
 _ITEM = re.compile(rf"""[\s,{_BLANKS}]*(?:({QUOTED})|([^\s,{_BLANKS}'"‘’“”„][^\s,{_BLANKS}]*)|(.))?""")
 _PUNCTUATED = re.compile(r"([:=])|[ \t]*([{\[])(?=\w).*\w[\]}]\s*$")
-_QUOTED_OR_COMMENT_OR_ODD = re.compile(rf"""{QUOTED}|[#'"].*|([{re.escape("".join(LOOKALIKES))}])""")
+QUOTED_OR_COMMENT = rf"""{QUOTED}|[#'"].*"""
 
 
 def unclosed_quote(source: Source, offset: int) -> InputError:
@@ -27,14 +27,16 @@ def unclosed_quote(source: Source, offset: int) -> InputError:
     return source.error(offset, "this quote is never closed", hint)
 
 
-def plain_text(source: Source) -> str:
-    """The text with pasted blanks and minus signs made ASCII, outside quoted symbols and comments.
+def plain_text(source: Source, verbatim: str = QUOTED_OR_COMMENT) -> str:
+    """The text with pasted blanks and minus signs made ASCII, outside the matches of `verbatim`.
 
-    Offsets stay those of `source`.
+    Offsets stay those of `source`. The pattern must match an unclosed quote too, or the search would
+    start again at each one inside it.
     """
     if source.text.isascii():
         return source.text
-    return _QUOTED_OR_COMMENT_OR_ODD.sub(lambda m: LOOKALIKES[m[1]] if m[1] else m[0], source.text)
+    odd = re.escape("".join(LOOKALIKES))
+    return re.sub(rf"{verbatim}|([{odd}])", lambda m: LOOKALIKES[m[1]] if m[1] else m[0], source.text)
 
 
 def read_symbols(source: Source, start: int, end: int, *, comments: bool = True) -> Alphabet:
@@ -45,6 +47,7 @@ def read_symbols(source: Source, start: int, end: int, *, comments: bool = True)
     """
     symbols: dict[str, None] = {}
     at = start
+    commas, split_name = False, ""
     if comments and (odd := _PUNCTUATED.match(source.text, start, end)):
         mark = odd.lastindex or 0
         hint = f"list the symbols bare, as in: alphabet a b; or write the symbol as '{odd[mark]}'"
@@ -66,9 +69,16 @@ def read_symbols(source: Source, start: int, end: int, *, comments: bool = True)
             raise source.error(offset, "a symbol cannot be empty")
         if symbol in symbols:
             raise source.error(offset, f"the symbol {quote(symbol)} is listed twice", "remove one")
+        if symbols and "," in source.text[item.start() : offset]:
+            commas = True
+        elif symbols and item[2] and not split_name:
+            split_name = f"{next(reversed(symbols))} {symbol}"
         symbols[symbol] = None
         if len(symbols) > MAX_ALPHABET:
             raise too_many_symbols(source, offset)
+    if commas and split_name:
+        shown = shorten(split_name)
+        note(f"{shown} is read as two symbols; if it is one, put it in quotes, as {quote(shown)}")
     try:
         return Alphabet(symbols)
     except InputError as fault:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from collections.abc import Sequence
 
 QUOTES = "'\"‘’“”„"
 # The pattern of a quoted symbol. Inside, a backslash escapes a quote or a backslash and is
@@ -32,3 +34,25 @@ def quote(symbol: str) -> str:
 
 def quote_if_needed(symbol: str) -> str:
     return symbol if re.fullmatch(r"[A-Za-z0-9_]+", symbol) else quote(symbol)
+
+
+def shorten(token: str) -> str:
+    """The token as a message shows it."""
+    shown = token if len(token) <= 40 else token[:37] + "..."
+    return shown if shown.isprintable() else ascii(shown)
+
+
+def described(sign: str) -> str:
+    """A character for a message, with its Unicode name, since many look alike."""
+    name = f"U+{ord(sign):04X} {unicodedata.name(sign, '')}".strip()
+    return name if not sign.isprintable() else sign if sign.isascii() else f"{sign} ({name})"
+
+
+def listing(symbols: Sequence[str]) -> str:
+    """The first of some symbols for a message, each in quotes."""
+    return " ".join(map(quote, symbols[:20])) + " ..." * (len(symbols) > 20)
+
+
+def unescaped(token: str) -> str:
+    """What stands between the quotes of another tool's token, where a backslash escapes any character."""
+    return re.sub(r"\\(.)", r"\1", token[1:-1]) if "\\" in token else token[1:-1]

@@ -6,10 +6,11 @@ import json
 import re
 import sys
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from automata.support.errors import InputError, Place
 from automata.support.limits import MAX_FILE_BYTES
+from automata.support.notes import note
 from automata.support.status import report_typing
 
 # What word processors and PDF viewers put in place of ASCII. Readers apply it outside quoted symbols.
@@ -27,6 +28,7 @@ class Source:
 
     name: str
     text: str
+    _remarks: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
 
     @classmethod
     def of_text(cls, text: str, name: str = "<text>") -> Source:
@@ -64,6 +66,12 @@ class Source:
 
     def error(self, offset: int, problem: str, hint: str | None = None) -> InputError:
         return InputError(problem, hint, self.place(offset))
+
+    def remark(self, offset: int, message: str, *, kind: str = "") -> None:
+        """A note, at the first place that calls for it, or for one of its `kind`."""
+        if (kind or message) not in self._remarks:
+            self._remarks.add(kind or message)
+            note(f"{self.place(offset)}: {message}")
 
 
 def read_bytes(path: str) -> bytes:

@@ -1,1 +1,1 @@
-"""How formulas are spelt: in our own syntax, in Spot's and in BLACK's."""
+"""How formulas are spelt: in our own syntax, and in those of other tools."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import Literal
 
 from automata.alphabet import Alphabet
@@ -15,29 +16,30 @@ from ltl.formula import FALSE, PAST, Formula, Op, all_of, atom, both, either, ne
 from ltl.language import Ltl
 from ltl.rewriting import mirror, rebuild, rewrite, substitute
 from ltl.simplify import simplify
-from ltl.syntax.black import BLACK
 from ltl.syntax.spelling import Spelling
-from ltl.syntax.spot import SPOT
 from ltl.synthesis.from_dfa import dfa_to_ltl
 
 
 def for_dialect(ltl: Ltl, dialect: Literal["spot", "black"], limits: Limits) -> tuple[Formula, Spelling]:
     """A formula in the tool's operators whose models are the words of `ltl`, and how to spell it."""
-    if dialect == "spot" and _has_past(ltl.formula):
+    if _has(ltl, {Op.MOD}):
+        hint = "write it with --flat alone, or hand the automaton over with --to hoa"
+        raise InputError(f"the formula has MOD, which the dialect {dialect} cannot express", hint)
+    if dialect == "spot" and _has(ltl, PAST):
         ltl = simplify(ltl)
-        ltl = _without_past(ltl, limits) if _has_past(ltl.formula) else ltl
+        ltl = _without_past(ltl, limits) if _has(ltl, PAST) else ltl
     formula = ltl.formula
     if ltl.at == "last":
         formula = node(Op.EVENTUALLY, both(node(Op.WEAK_NEXT, FALSE), formula))
     if not ltl.alphabet.propositional:
         formula = both(node(Op.ALWAYS, _exactly_one(ltl.alphabet.symbols)[0]), formula)
-    if dialect == "spot":
-        return formula, SPOT
-    return rewrite([formula], _without_xor)[formula], BLACK
+    if dialect == "black":
+        formula = rewrite([formula], _without_xor)[formula]
+    return formula, import_module(f"ltl.syntax.dialects.{dialect}").SPELLING
 
 
-def _has_past(formula: Formula) -> bool:
-    return any(f.op in PAST for f in postorder(formula))
+def _has(ltl: Ltl, ops: Container[Op]) -> bool:
+    return any(f.op in ops for f in postorder(ltl.formula))
 
 
 def _without_xor(f: Formula, *args: Formula) -> Formula:
@@ -49,16 +51,13 @@ def _exactly_one(symbols: Sequence[str]) -> tuple[Formula, Formula]:
     if len(symbols) == 1:
         return atom(symbols[0]), negate(atom(symbols[0]))
     half = len(symbols) // 2
-    (one_left, none_left), (one_right, none_right) = (
-        _exactly_one(symbols[:half]),
-        _exactly_one(symbols[half:]),
-    )
+    one_left, none_left = _exactly_one(symbols[:half])
+    one_right, none_right = _exactly_one(symbols[half:])
     return either(both(one_left, none_right), both(none_left, one_right)), both(none_left, none_right)
 
 
 def _without_past(ltl: Ltl, limits: Limits) -> Ltl:
     """A future formula: the mirror image of a past formula for the DFA of the reversed words."""
-
     own = ltl.alphabet
     backwards = Ltl(mirror(ltl.formula), own, "first" if ltl.at == "last" else "last")
     meanings = {}

@@ -1,129 +1,122 @@
-"""Our own syntax."""
-
-from __future__ import annotations
+"""Our own syntax, in which a word's meaning depends on what is declared and defined."""
 
 import re
 from collections.abc import Collection
-from typing import ClassVar
 
-from automata.reading.symbols import plain_text, unclosed_quote
-from automata.support.errors import InputError
-from automata.support.notes import note
-from automata.support.quoting import QUOTED, QUOTES, quote, unquote
+from automata.reading.symbols import QUOTED_OR_COMMENT, unclosed_quote
+from automata.support.quoting import QUOTED, QUOTES, quote, shorten, unquote
 from automata.support.source import Source
-from ltl.formula import FALSE, TRUE, Formula, Op
-from ltl.syntax.scanner import BINARY_TEMPORAL, PASTED_INFIX, PASTED_PREFIX, Prefix, Scanner, shorten
+from ltl.formula import FALSE, TRUE, Formula, Op, modulo
+from ltl.syntax.scanner import Scanner
 from ltl.syntax.spelling import Spelling
+from ltl.syntax.tables import BINARY_TEMPORAL, Operand, Syntax
 
 KEYWORDS = ("alphabet", "props", "at", "let")
 
-_PREFIX = {
-    **{op.value: op for op in (Op.EVENTUALLY, Op.ALWAYS, Op.PREVIOUS, Op.ONCE, Op.HISTORICALLY)},
-    **dict.fromkeys(("!", "~"), Op.NOT),
-    **dict.fromkeys(("X", "X[!]", "○", "◯"), Op.NEXT),
-    **dict.fromkeys(("WX", "wX", "N"), Op.WEAK_NEXT),
-    **dict.fromkeys(("WY", "wY", "Z"), Op.WEAK_PREVIOUS),
-    **PASTED_PREFIX,
-}
-_INFIX = {
-    **{op.value: op for op in BINARY_TEMPORAL},
-    **dict.fromkeys(("&", "&&"), Op.AND),
-    **dict.fromkeys(("|", "||"), Op.OR),
-    **dict.fromkeys(("xor", "^"), Op.XOR),
-    **dict.fromkeys(("->", "=>"), Op.IMPLIES),
-    **dict.fromkeys(("<->", "<=>"), Op.IFF),
-    **PASTED_INFIX,
-}
-_CONSTANTS = {"true": TRUE, "⊤": TRUE, "false": FALSE, "⊥": FALSE}
 _UNARY = re.compile(r"X\[!\]|[Ww][XY]|[XFGYOHNZ]")
 _RUN = re.compile(rf"(?:{_UNARY.pattern})++")
-_WORD = re.compile(r"\w+")
-_QUOTED = re.compile(QUOTED)
+
+
+def _modulo(scanner: Scanner) -> Formula:
+    numbers = re.fullmatch(r"MOD\s*\(\s*([0-9]{1,100})\s*,\s*(-?[0-9]{1,100})\s*\)", scanner.token)
+    if not numbers or not int(numbers[1]):
+        hint = "write MOD(2, 1) for the odd positions; the modulus is positive, and has at most 100 digits"
+        raise scanner.error("MOD takes a modulus and a remainder", hint)
+    return modulo(int(numbers[1]), int(numbers[2]))
+
+
+_NATIVE = Syntax(
+    signs={Op(sign): sign for sign in "FGOHUWRMST"}
+    | {Op.NEXT: "X X[!] ○ ◯", Op.WEAK_NEXT: "WX wX N", Op.PREVIOUS: "Y ⊖", Op.WEAK_PREVIOUS: "WY wY Z"}
+    | {Op.XOR: "xor ^ ⊕"},
+    levels=[
+        *(("right", [op]) for op in (Op.IFF, Op.IMPLIES)),
+        *(("left", [op]) for op in (Op.XOR, Op.OR, Op.AND)),
+        ("right", BINARY_TEMPORAL),
+    ],
+    constants={"true": TRUE, "⊤": TRUE, "false": FALSE, "⊥": FALSE},
+    any_case=True,
+    name=r"\w++(?:(?<=X)\[!\])?",
+    quoted=QUOTED,
+    unquote=unquote,
+    verbatim=QUOTED_OR_COMMENT,
+    comment="#.*",
+    macro=r"MOD[^\S\n]*+\([^()]*+\)?",  # No atom is followed by a parenthesis on its line.
+    expand=_modulo,
+    hints=dict.fromkeys(KEYWORDS, "alphabet, props, at and let lines come before the formula, one a line"),
+    remarks={
+        "last": "for the keyword write WX false, or give --dialect lydia or --dialect ltlf2dfa",
+        "start": "for the keyword write WY false, or give --dialect ltlf2dfa",
+        **dict.fromkeys(("end", "tt", "ff"), "for Lydia's keyword give --dialect lydia"),
+    },
+    summary="the operators are ! & | xor -> <-> X WX F G U W R M Y WY O H S T; any symbol may be quoted",
+)
 
 
 class NativeScanner(Scanner):
-    """`declared` are the symbols known so far, and `definitions` what `let` has named."""
+    """`declared` are the symbols of the formula's own alphabet, and `definitions` what `let` has named."""
 
-    BLANKS = re.compile(r"(?:\s+|#.*)*+")
-    TOKEN = re.compile(rf"\w++(?:(?<=X)\[!\])?|{QUOTED}|<[-=]>|[-=]>|&&|\|\|")
-    INFIX = _INFIX
-    PRECEDENCE: ClassVar = {Op.IFF: 1, Op.IMPLIES: 2, Op.XOR: 3, Op.OR: 4, Op.AND: 5} | dict.fromkeys(
-        BINARY_TEMPORAL, 6
-    )
-
-    def __init__(self, source: Source) -> None:
-        super().__init__(source, plain_text(source))
-        self.declared: Collection[str] = ()
+    def __init__(self, source: Source, declared: Collection[str], known: Collection[str]) -> None:
+        super().__init__(source, _NATIVE, known)
+        self.declared = declared
         self.definitions: dict[str, Formula] = {}
         self.bare: set[str] = set()  # The atoms that stood without quotes.
-        self._last_operators = ""
+        self._nexts: set[str] = set()
 
-    def operand(self, token: str) -> Formula | list[Prefix]:
-        found: Formula | list[Prefix] | None
-        if token in _PREFIX:
-            found = [_PREFIX[token]]
-        elif token in self.definitions:
-            found = self.definitions[token]
-        elif _RUN.fullmatch(token) and (token not in self.declared or self._operand_follows(token)):
-            found = [_PREFIX[sign] for sign in _UNARY.findall(token)]
-        else:
-            found = _CONSTANTS.get(token.lower())
-        if found is None:
-            return self._atom(token)
-        if token in self.declared and token.lower() in _CONSTANTS:
-            note(f"{token} is read as the constant; write the symbol as {quote(token)}")
-        self._last_operators = token if isinstance(found, list) else ""
-        self.advance(len(token))
-        return found
+    def operand(self, token: str) -> Operand:
+        if token in self.definitions:
+            self.advance()
+            return self.definitions[token]
+        if not (_RUN.fullmatch(token) and self._is_operators(token)):
+            if token in self.declared and token.lower() in _NATIVE.constants:
+                self.source.remark(self.at, f"{token} is read as the constant; write the symbol as '{token}'")
+            return super().operand(token)
+        signs = _UNARY.findall(token)
+        self._nexts.update(signs)
+        if "X" in self._nexts and "X[!]" in self._nexts:
+            mend = "for a weak X write WX, or give --dialect spot or --dialect lydia"
+            self.source.remark(self.at, f"X and X[!] are both read as the strong next; {mend}")
+        self.advance()
+        return [_NATIVE.prefix[sign] for sign in signs]
 
-    def stray(self) -> InputError:
-        if self.peek() in KEYWORDS:
-            hint = "alphabet, props, at and let lines come before the formula, each on its own line"
-            return self.error(f"{self.peek()} cannot stand here", hint)
-        return super().stray()
-
-    def _atom(self, token: str) -> Formula:
-        before, self._last_operators = self._last_operators, ""
-        if _QUOTED.fullmatch(token):
-            return self.take_atom(unquote(token), len(token))
-        if token and token in QUOTES:
+    def take_atom(self, token: str) -> Formula:
+        if self.kind == "unknown" and token in QUOTES:
             raise unclosed_quote(self.source, self.at)
-        if token in _INFIX or not _WORD.fullmatch(token):
-            raise self.no_operand(token, self._quoting_hint(before, token))
-        if token not in self.declared:
-            self._refuse_if_ambiguous(token)
-        self.bare.add(token)
-        return self.take_atom(token, len(token))
+        if self.kind != "quoted":
+            if self.kind != "name" or token in _NATIVE.infix or token[-1] == "]":
+                raise self.no_operand(self._quoting_hint(token))
+            if token not in self.declared:
+                self._refuse_if_ambiguous(token)
+            self.bare.add(token)
+        return super().take_atom(token)
 
-    def _quoting_hint(self, before: str, token: str) -> str | None:
+    def _quoting_hint(self, token: str) -> str | None:
         if "#" in self.declared and self.text[self.token_end : self.at].lstrip(" \t").startswith("#"):
             return "a bare # starts a comment; write the symbol as '#'"
-        if token in self.declared or (token.isalpha() and not before):
+        after_operators = _RUN.fullmatch(self.previous) and self.kind != "unknown"
+        if token in self.declared or (token.isalpha() and not after_operators):
             return f"if {token} is a symbol, write it as {quote(token)}"
-        if before.isalpha():
-            return f"{shorten(before)} needs an operand; if it is a symbol, write it in quotes"
-        return None
+        return f"if {shorten(self.previous)} is a symbol, write it in quotes" if after_operators else None
 
     def _refuse_if_ambiguous(self, token: str) -> None:
-        shown = shorten(token)
         if token[0].isdigit():
-            hint = f"write the symbol as '{shown}', or declare it; the constants are true and false"
-            raise self.error(f"{shown} is not a declared symbol", hint)
+            hint = f"write the symbol as '{shorten(token)}', or declare it; the constants are true and false"
+            raise self.error(f"{shorten(token)} is not a declared symbol", hint)
         if run := _operators_before(token):
-            split = shorten(" ".join([*_UNARY.findall(run), token[len(run) :]]))
+            shown, split = shorten(token), shorten(" ".join([*_UNARY.findall(run), token[len(run) :]]))
             raise self.error(
                 f"{shown} could be the atom '{shown}' or the formula {split}",
                 f"write '{shown}' or {split}, or declare the atom with --alphabet or --props",
             )
 
-    def _operand_follows(self, token: str) -> bool:
-        """Whether one starts on this line, after `token`."""
-        start = self.at + len(token)
-        while self.text[start : start + 1] in (" ", "\t"):
-            start += 1
-        match = self.TOKEN.match(self.text, start)
-        following = match[0] if match else self.text[start : start + 1]
-        return following not in _INFIX and following not in ("", "\n", "#", ")")
+    def _is_operators(self, run: str) -> bool:
+        """A declared symbol such as `GO` is operators only where an operand follows on its line."""
+        if run in _NATIVE.prefix or run not in self.declared:
+            return True
+        following = _NATIVE.token.match(self.text, self.at + len(run))
+        assert following and following.lastgroup
+        token = following[following.lastgroup]
+        return not following[0].removesuffix(token).strip(" \t") and token not in (*_NATIVE.infix, "", ")")
 
 
 def _operators_before(word: str) -> str:
@@ -136,12 +129,13 @@ def _operators_before(word: str) -> str:
 
 def is_name(word: str) -> bool:
     """Whether `let` may define `word`."""
-    reserved = word in _INFIX or word in KEYWORDS or word.lower() in _CONSTANTS or _RUN.fullmatch(word)
-    return bool(_WORD.fullmatch(word)) and not word[0].isdigit() and not reserved
+    reserved = word in _NATIVE.infix or word in KEYWORDS or word.lower() in _NATIVE.constants
+    return bool(re.fullmatch(r"\w+", word)) and not (word[0].isdigit() or reserved or _RUN.fullmatch(word))
 
 
 def _spell_atom(name: str) -> str:
-    return name if is_name(name) and not _operators_before(name) else quote(name)
+    plain = is_name(name) and not _operators_before(name) and name not in _NATIVE.remarks
+    return name if plain else quote(name)
 
 
 def spelling(symbols: Collection[str]) -> Spelling:

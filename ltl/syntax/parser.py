@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
 
 from automata.alphabet import Alphabet
-from automata.reading.options import ReadOptions
+from automata.reading.options import LTL_DIALECTS, ReadOptions
 from automata.reading.symbols import read_symbols
 from automata.support.errors import InputError, Place
+from automata.support.quoting import shorten
 from automata.support.source import Source
 from ltl.formula import Formula
 from ltl.language import AtomPlaces, End, Ltl
 from ltl.letters import spelled_propositions
-from ltl.syntax.black import BlackScanner
 from ltl.syntax.native import NativeScanner, is_name
 from ltl.syntax.position import natural_end
-from ltl.syntax.scanner import Scanner, shorten
-from ltl.syntax.spot import SpotScanner
+from ltl.syntax.scanner import Scanner
 
-_DIALECTS = {"spot": SpotScanner, "black": BlackScanner}
+_Names = Iterable[tuple[Formula, str]]
 _AT_LINE = re.compile(r"^[^\S\n]*+at[^\S\n]++(?:first|last)\b", re.MULTILINE)
 # A keyword is an atom where no name follows it on its line.
 _DECLARATION = re.compile(r"(alphabet|props)[^\S\n]++\S.*")
+_NOTHING_MORE = re.compile(r"(?:\s+|#.*)*+\Z")
 _KEYWORD_AND_WORD = re.compile(r"(at|let)[^\S\n]++(\w++)([^\S\n]*=(?!>))?")
 
 
@@ -31,29 +33,31 @@ def read_ltl(source: Source, options: ReadOptions) -> Ltl:
 
     A text with an `at` line is ours whatever the dialect, so one operand may be another tool's.
     """
-    if options.dialect and not _AT_LINE.search(source.text):
-        scanner = _DIALECTS[options.dialect](source)
-        return _assemble(scanner, scanner.last_formula(), options.alphabet, options.at or "first", {})
-    preamble = _Preamble(source, options.alphabet)
+    declared, known = _atoms_of(options.alphabet), _atoms_of(options.alphabet or options.beside)
+    if options.dialect in LTL_DIALECTS and not _AT_LINE.search(source.text):
+        syntaxes = import_module(f"ltl.syntax.dialects.{options.dialect}").SYNTAXES
+        syntax = next(syntax for syntax in syntaxes if re.search(syntax.selected_by, source.text))
+        return _last_formula(Scanner(source, syntax, known), options.alphabet, options.at or syntax.at)
+    scanner = NativeScanner(source, declared, known)
+    preamble = _Preamble(scanner)
     while preamble.read_line():
         pass
-    formula = preamble.scanner.last_formula()
-    names = {f: name for name, f in reversed(preamble.scanner.definitions.items())}
-    alphabet = preamble.alphabet or options.alphabet
-    return _assemble(
-        preamble.scanner, formula, alphabet, preamble.at or options.at, dict(reversed(names.items()))
-    )
+    names = {f: name for name, f in reversed(scanner.definitions.items())}
+    at, alphabet = preamble.at or options.at, preamble.alphabet or options.alphabet
+    return _last_formula(scanner, alphabet, at, reversed(names.items()))
 
 
-def _assemble(
-    scanner: Scanner, formula: Formula, alphabet: Alphabet | None, at: End | None, names: dict[Formula, str]
-) -> Ltl:
-    source = scanner.source
-    try:
-        atoms = Alphabet(scanner.mentions, propositional=True)
-    except InputError as fault:
-        raise source.error(0, fault.problem, fault.hint) from None
-    ltl = Ltl(formula, atoms, "last", names, AtomPlaces(source, scanner.mentions))
+def _atoms_of(alphabet: Alphabet | None) -> set[str]:
+    return {*alphabet.symbols, *(spelled_propositions(alphabet) or ())} if alphabet else set()
+
+
+def _last_formula(scanner: Scanner, alphabet: Alphabet | None, at: End | None, names: _Names = ()) -> Ltl:
+    """The formula that runs from the scanner's place to the end of the text."""
+    source, formula = scanner.source, scanner.formula()
+    if scanner.token:
+        raise scanner.stray()
+    atoms = Alphabet(scanner.mentions, propositional=True)
+    ltl = Ltl(formula, atoms, "last", dict(names), AtomPlaces(source, scanner.mentions))
     if alphabet and not alphabet.propositional:
         ltl = ltl.over(alphabet)
     at = at or natural_end(ltl.formula, ltl.alphabet)
@@ -70,32 +74,26 @@ def _assemble(
 class _Preamble:
     """The lines before the formula."""
 
-    def __init__(self, source: Source, given: Alphabet | None) -> None:
-        self.scanner = NativeScanner(source)
+    def __init__(self, scanner: NativeScanner) -> None:
+        self.scanner = scanner
         self.alphabet: Alphabet | None = None
         self.at: End | None = None
-        if given:
-            self.scanner.declared = {*given.symbols, *(spelled_propositions(given) or ())}
 
     def read_line(self) -> bool:
         """Read one, or say that the formula starts here."""
         scanner = self.scanner
         line = _DECLARATION.match(scanner.text, scanner.at)
-        if line and not (line[1] in scanner.declared and self._is_last(line)):
+        if line and not (line[1] in scanner.declared and _NOTHING_MORE.match(line.string, line.end())):
             self._declare(line)
             return True
         start = _KEYWORD_AND_WORD.match(scanner.text, scanner.at)
-        if not start or (start[2] in scanner.INFIX and not start[3]):
+        if not start or (start[2] in scanner.syntax.infix and not start[3]):
             return False
         if start[1] == "at":
             self._place(start)
         else:
             self._define(start)
         return True
-
-    def _is_last(self, line: re.Match[str]) -> bool:
-        blanks = self.scanner.BLANKS.match(line.string, line.end())
-        return blanks is not None and blanks.end() == len(line.string)
 
     def _declare(self, line: re.Match[str]) -> None:
         scanner = self.scanner
@@ -105,7 +103,7 @@ class _Preamble:
             raise scanner.error(f"the {line[1]} line comes too late", "move it before the first let")
         listed = read_symbols(scanner.source, line.end(1), line.end())
         self.alphabet = Alphabet(listed.symbols, propositional=line[1] == "props")
-        scanner.declared = self.alphabet.index
+        scanner.declared = scanner.known = self.alphabet.index
         scanner.advance(len(line[0]))
 
     def _place(self, line: re.Match[str]) -> None:
@@ -136,6 +134,6 @@ class _Preamble:
         formula = scanner.formula()
         if name in scanner.bare:
             raise refuse("is used before it is defined", "define each name before its use")
-        if scanner.peek() and "\n" not in scanner.text[scanner.token_end : scanner.at]:
+        if scanner.token and "\n" not in scanner.text[scanner.token_end : scanner.at]:
             raise scanner.stray()
         scanner.definitions[name] = formula

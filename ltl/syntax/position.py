@@ -10,7 +10,7 @@ from ltl.formula import FUTURE, PAST, Formula, Op, postorder
 from ltl.language import End
 
 _MOST_TABULATED = 10  # Propositions, in the search for tautologies.
-_TEMPORAL = PAST | FUTURE
+_POSITIONAL = PAST | FUTURE | {Op.MOD}
 _OPPOSITE = {
     Op.EVENTUALLY: Op.ONCE,
     Op.ONCE: Op.EVENTUALLY,
@@ -31,14 +31,14 @@ def natural_end(formula: Formula, alphabet: Alphabet) -> End | None:
     steady = _constants(order, alphabet)  # The subformulas that hold at all positions or at none.
     for f in order:
         sweeps_all = f.op in _OPPOSITE and f.args[0].op is _OPPOSITE[f.op]
-        inherits = f.op is not Op.ATOM and (f.op not in _TEMPORAL or f.op in _OPPOSITE)
+        inherits = f.op is not Op.ATOM and (f.op not in _POSITIONAL or f.op in _OPPOSITE)
         if sweeps_all or (inherits and steady.issuperset(f.args)):
             steady.add(f)
     return "last" if formula in steady else None
 
 
 def _constants(order: list[Formula], alphabet: Alphabet) -> set[Formula]:
-    """The subformulas without temporal operators that all letters satisfy, or none does."""
+    """The subformulas about one letter alone that all letters satisfy, or none does."""
     names = sorted(f.name for f in order if f.op is Op.ATOM)
     letters: Word = alphabet.symbols
     if alphabet.propositional:
@@ -47,7 +47,7 @@ def _constants(order: list[Formula], alphabet: Alphabet) -> set[Formula]:
         letters = [tuple(compress(names, row)) for row in product((0, 1), repeat=len(names))]
     timeless: set[Formula] = set()
     for f in order:
-        if f.op not in _TEMPORAL and timeless.issuperset(f.args):
+        if f.op not in _POSITIONAL and timeless.issuperset(f.args):
             timeless.add(f)
     tops = {arg for f in order if f not in timeless for arg in f.args} | {order[-1]}
     roots = list(tops & timeless)

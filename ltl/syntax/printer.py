@@ -88,11 +88,8 @@ def _identifier(suggested: str) -> str:
 
 def _declarations(ltl: Ltl) -> list[str]:
     alphabet, at = ltl.alphabet, f"at {ltl.at}"
-    if not alphabet.symbols or (ltl.adopts_alphabet and _atoms(ltl.formula) == len(alphabet.symbols)):
+    atoms = (f.op is Op.ATOM for f in postorder(ltl.formula)) if ltl.adopts_alphabet else ()
+    if sum(atoms) == len(alphabet.symbols):
         return [at]
     keyword = "props" if alphabet.propositional else "alphabet"
     return [" ".join([keyword, *map(quote_if_needed, alphabet.symbols)]), at]
-
-
-def _atoms(formula: Formula) -> int:
-    return sum(f.op is Op.ATOM for f in postorder(formula))

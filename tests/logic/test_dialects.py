@@ -1,11 +1,14 @@
+import contextlib
 import json
 import random
 import re
 import shutil
 import subprocess
 
+import lark
 import pytest
 
+import uhat
 from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.limits import Limits
@@ -16,6 +19,7 @@ from ltl.syntax.printer import write_flat
 from tests.logic.support import parse
 from tests.sampling import random_formula, words
 from uhat.loading import load_together, read_options
+from uhat.translation import to_dfa
 
 pytestmark = pytest.mark.filterwarnings("ignore:Spot has no past")
 needs_spot = pytest.mark.skipif(not shutil.which("ltlfilt"), reason="Spot is not installed")
@@ -41,6 +45,17 @@ def random_word(rng, names):
         ("spot", "a -> b <-> c", "a -> (b <-> c)"),
         ("spot", '[]<>a=0 /* note */ V "x\\"y"', "G F !a R 'x\"y'"),
         ("spot", "F[1..2!]a & G[2:]b & X[2]c", "X(a | X a) & WX WX G b & WX WX c"),
+        ("spot", "G(a -> False) & XFALSE & Fals", "G(a -> false) & WX false & F als"),
+        ("lydia", "a & b U c | d", "(a & b) U (c | d)"),
+        ("lydia", "a U b R c U d V e", "(a U (b R c)) U (d R e)"),
+        ("lydia", "a -> b U c -> d <-> e <-> f", "((a -> (b U c) -> d) <-> e) <-> f"),
+        ("lydia", "GXa & X[!]last & tt & !ff | end", "G WX a & X WX false & true & !false | false"),
+        ("lydia", "ended Ustart", "ended U 'start'"),
+        ("ltlf2dfa", "a -> b -> c", "(a -> b) -> c"),
+        ("ltlf2dfa", "a <-> b <-> c & d <-> e", "(a <-> b) & ((b <-> c & d) & (c & d <-> e))"),
+        ("ltlf2dfa", "a R b U c U WX(LAST) & False", "((a R b) U c U WX WX false) & false"),
+        ("ltlf2dfa", "a P b S WY Start", "(a T b) S WY WY false"),
+        ("python", "F a", "F a"),
         ("spot", "at last\nY a", "Y a"),
         ("black", "a & b -> c", "a & (b -> c)"),
         ("black", "a -> b <-> c -> d", "((a -> b) <-> c) -> d"),
@@ -56,6 +71,73 @@ def test_each_tool_has_its_own_reading(dialect, text, meaning):
 def test_other_tools_read_at_the_first_position():
     assert parse("O a", dialect="black").at == parse("a", dialect="spot").at == "first"
     assert parse("O a", dialect="black", at="last").at == "last"
+
+
+def test_ltlf2dfa_reads_a_past_formula_at_the_end_and_with_other_keywords():
+    with pytest.warns(Note, match="start is read as an atom"):
+        future = parse("G(start -> X last)", dialect="ltlf2dfa")
+    with pytest.warns(Note, match="last is read as an atom"):
+        past = parse("H(last -> Y start)", dialect="ltlf2dfa")
+    assert (future.at, future.alphabet.symbols) == ("first", ("start",))
+    assert (past.at, past.alphabet.symbols) == ("last", ("last",))
+
+
+def random_text(rng, prefixes, infixes, leaves, depth):
+    def operand():
+        inner = depth and rng.random() < 0.3
+        body = f"({random_text(rng, prefixes, infixes, leaves, depth - 1)})" if inner else rng.choice(leaves)
+        return "".join(f"{sign} " for sign in rng.choices(prefixes, k=rng.choice([0, 0, 1, 2]))) + body
+
+    return operand() + "".join(f" {rng.choice(infixes)} {operand()}" for _ in range(rng.randint(0, 3)))
+
+
+def ltlf2dfa_formulas(past, count, depth):
+    """Random texts, each with the formula that the package's parser makes of it."""
+    module = pytest.importorskip(f"ltlf2dfa.parser.{'ppltl' if past else 'ltlf'}")
+    parser, rng = module.PPLTLParser() if past else module.LTLfParser(), random.Random(4)
+    prefixes = ["!", "~", *(["Y", "WY", "O", "H"] if past else ["X", "WX", "F", "G"])]
+    infixes = ["&", "||", "->", "=>", "<->", "<->", *("SP" if past else "UR")]
+    leaves = [*"aabbcc", "True", "FALSE", "start" if past else "last"]
+    for _ in range(count):
+        text = random_text(rng, prefixes, infixes, leaves, depth) + " & H true" * past
+        # Its grammar has no place for a P after an S.
+        with contextlib.suppress(*[lark.UnexpectedInput] * (past and "S" in text and "P" in text)):
+            yield text, parser(text)
+
+
+@pytest.mark.parametrize("past", [False, True])
+def test_ltlf2dfa_parses_as_we_do(past):
+    def ours(theirs):
+        """In our syntax. Its own normal form says what a chain of -> or <-> means."""
+        kind = re.sub("^(PPLTL|LTLf)", "", type(theirs).__name__)
+        if kind in ("Implies", "Equivalence"):
+            holes = [atomic(f"hole{k}") for k in range(len(theirs.formulas))]
+            shape = str(type(theirs)(holes).to_nnf())
+            return "(" + re.sub(r"hole(\d+)", lambda m: f"({ours(theirs.formulas[int(m[1])])})", shape) + ")"
+        sign = getattr(theirs, "operator_symbol", "").replace("P", "T")
+        if hasattr(theirs, "formulas"):
+            return "(" + f" {sign} ".join(map(ours, theirs.formulas)) + ")"
+        return f"{sign} {ours(theirs.f)}" if sign else keywords.get(kind, str(theirs))
+
+    module = pytest.importorskip("ltlf2dfa.ppltl" if past else "ltlf2dfa.ltlf")
+    atomic = module.PPLTLAtomic if past else module.LTLfAtomic
+    keywords, rng = {"Last": "WX false", "Start": "WY false"}, random.Random(5)
+    for text, theirs in list(ltlf2dfa_formulas(past, 120, 1)):
+        read, meant = parse(text, dialect="ltlf2dfa"), parse(ours(theirs), at="last" if past else "first")
+        for word in [random_word(rng, "abc") for _ in range(12)]:
+            assert read.evaluate(word) == meant.evaluate(word), text
+
+
+@pytest.mark.skipif(not shutil.which("mona"), reason="MONA is not installed")
+@pytest.mark.filterwarnings("ignore:.*empty word")
+@pytest.mark.parametrize("past", [False, True])
+def test_ltlf2dfa_builds_the_automaton_of_our_reading(past):
+    for text, theirs in list(ltlf2dfa_formulas(past, 20, 0)):
+        if "start" in text:  # The package loops on a negated start.
+            continue
+        drawn = uhat.parse(theirs.to_dfa(), "dot", props="a,b,c")
+        read = parse(text, dialect="ltlf2dfa", props="a,b,c")
+        assert to_dfa(drawn, Limits()) == to_dfa(read, Limits()), text
 
 
 def test_blacks_surprises_are_followed_and_pointed_out():
@@ -92,6 +174,11 @@ def test_long_chains_group_as_by_blacks_precedence_climbing():
         ("spot", "F[2]a", "bounds"),
         ("spot", "X[99999999999]a", "limit"),
         ("spot", "a\nb", "one formula"),
+        ("spot", "Falsehood", "binary operator"),
+        ("lydia", "a W b", "unknown sign W"),
+        ("lydia", "Y a", r"X\[!\] X F G U R"),
+        ("ltlf2dfa", "Fa", "lower case"),
+        ("ltlf2dfa", "F O a", "either"),
         ("black", "x > 1", "relations"),
         ("black", "exists x . p", "first-order"),
         ("black", "G 1", "True"),

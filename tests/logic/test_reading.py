@@ -8,10 +8,10 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.notes import Note
 from ltl.evaluator import positions
-from ltl.formula import Op, atom, both, node
+from ltl.formula import Op, atom, both, modulo, node
 from ltl.language import Ltl
 from ltl.measures import dag_size, depth, tree_size
-from ltl.rewriting import mirror
+from ltl.rewriting import mirror, substitute
 from ltl.syntax.printer import write_flat, write_ltl
 from tests.conftest import ROOT
 from tests.logic.support import difference, parse
@@ -21,6 +21,7 @@ from uhat.loading import load_together, read_options
 
 AWKWARD = ["X", "U", "GF", "Fa", "WX", "true", "False", "xor", "let", "at", "alphabet", "props", "first"]
 AWKWARD += ["0", "1a", "#", "'", '"', "\\", "a b", "a,b", "¬", "é", "“", "\u00a0", "f1", "X[!]", "(", "X1"]
+AWKWARD += ["MOD", "last", "end"]
 
 
 def test_the_evaluator_follows_the_definition():
@@ -54,7 +55,10 @@ def test_the_mirror_image_reads_words_backwards():
         ("a xor b -> c -> d <-> e", "((a xor b) -> (c -> d)) <-> e"),
         ("a & b & c", "(a & b) & c"),
         ("~a && b || c ^ d => e <=> TRUE", "!a & b | c xor d -> e <-> true"),
-        ("GF a & XX[!] b & WXwY c", "G F a & X X b & WX WY c"),
+        ("GF a & XX b & WXwY c", "G F a & X X b & WX WY c"),
+        ("GX[!]X[!] ⊖a", "G X X Y a"),
+        ("MOD(2, 3) & Y MOD (3,-1) & MOD(1,0)", "MOD(2, 1) & Y MOD(3, 2) & true"),
+        ("let x = MOD\n(x U MOD)", "'MOD' U 'MOD'"),
         ("N a & wX a & Z a", "WX a & WX a & WY a"),
         ("¬a ∧ ‘b’ ∨ “c” →\u00a0d ↔ ⊥ −> □◇e", "!a & b | c -> d <-> false -> G F e"),
         ("a # one\n  # two\n\n & (b\n| c)", "a & (b | c)"),
@@ -77,6 +81,10 @@ def test_spellings_and_precedence(text, meaning):
         ("F(a & (b)", (1, 2), "never closed"),
         ("F a)", (1, 4), "closes nothing"),
         ("F a b", (1, 5), "binary operator"),
+        ("a ⊗ b", (1, 3), "unknown sign ⊗ (U+2297 CIRCLED TIMES)"),
+        ("F ■ a", (1, 3), "unknown sign ■"),
+        ("F MOD(0, 1)", (1, 3), "positive"),
+        ("F MOD(2)", (1, 3), "a modulus and a remainder"),
         ("F 'a", (1, 3), "quote"),
         ("F ''", (1, 3), "non-empty"),
         ("a U Grant", (1, 5), "'Grant' or the formula G rant"),
@@ -123,7 +131,9 @@ def test_where_a_formula_is_read():
 def test_an_end_is_guessed_for_mixed_formulas_only_when_it_does_not_matter():
     rng, alphabet, guessed = random.Random(2), Alphabet("ab"), 0
     for _ in range(1500):
-        text = write_ltl(Ltl(random_formula(rng, "ab", 2), alphabet, "last"), Limits())
+        formula = random_formula(rng, "aabbm", 2)
+        formula = substitute([formula], {atom("m"): modulo(3, rng.randrange(3))})[formula]
+        text = write_ltl(Ltl(formula, alphabet, "last"), Limits())
         both_ways = text.replace("at last\n", "") + "& (F true | O true)"
         try:
             ltl = parse(both_ways)
@@ -132,6 +142,26 @@ def test_an_end_is_guessed_for_mixed_formulas_only_when_it_does_not_matter():
         guessed += 1
         assert difference(parse(both_ways, at="first"), ltl, 4) is None
     assert guessed > 20
+
+
+def test_mod_holds_at_its_positions_and_prints_back():
+    ltl = parse("G(a <-> MOD(3, 1))", alphabet="a,b")
+    assert [word for word in words(ltl.alphabet, 4) if ltl.evaluate(word)] == [
+        tuple("abba"[:length]) for length in (1, 2, 3, 4)
+    ]
+    for text in (write_ltl(ltl, Limits()), write_flat(ltl, Limits())):
+        assert parse(text).formula is ltl.formula
+    assert r"\mathsf{MOD}(3, 1)" in write_latex(ltl, Limits())
+    for dialect in ("spot", "black"):
+        with pytest.raises(InputError, match="MOD"):
+            write_flat(parse("O(a & MOD(2, 0))"), Limits(), dialect)
+
+
+def test_mod_depends_on_where_it_is_read():
+    assert [parse(text).at for text in ("F MOD(2, 0)", "O MOD(2, 0)")] == ["first", "last"]
+    for text in ("MOD(2, 1)", "MOD(5, 0) & (a | b)", "F MOD(2, 0) & O true"):
+        with pytest.raises(InputError, match="--at"):
+            parse(text, alphabet="a,b")
 
 
 def test_undeclared_atoms_adopt_an_alphabet():
