@@ -9,34 +9,21 @@ from typing import ClassVar
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
 from automata.regexes.derivatives import matches
+from automata.regexes.habits import HABITS
 from automata.regexes.syntax import Operator, Pattern
 from automata.support.errors import InputError, Place
-from automata.support.quoting import quote
+from automata.support.quoting import listing, quote
 from automata.support.source import Source
-
-HABITS = {
-    **dict.fromkeys("^$", "the whole word must match, so a pattern needs no anchors"),
-    "\\": "a pattern has no escapes; quote the symbol, as in '*'",
-    **dict.fromkeys("εϵ", "write the empty word as ()"),
-    **dict.fromkeys("·⋅∘", "a sequence needs no sign"),
-    **dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ", "write a repeat as a{2}"),
-    **dict.fromkeys("\u00ad\u200c\u200d\u200e\u200f", "it is invisible, and may have come with a paste"),
-    **dict.fromkeys("⋆＊", "write any number of copies as *"),
-    "⁺": "write one or more copies as +",
-    "∪": "write a union as |",
-    "∩": "write an intersection as &",
-    "Σ": "write any letter as .",
-    "∅": "write the empty language as ~(.*)",
-}
 
 
 @dataclass(frozen=True)
 class SymbolPlaces:
-    """The first offset of each symbol of a pattern, and of each sign that was read as an ASCII one."""
+    """The first offset of each symbol that a pattern spells, and of each sign that was read as ASCII."""
 
     source: Source
     symbols: Mapping[str, int]
     pasted: Mapping[str, int]
+    native: bool  # Whether the text is in our syntax, which the hints presume.
 
     def require_within(self, alphabet: Alphabet) -> None:
         if alphabet.propositional:
@@ -48,11 +35,12 @@ class SymbolPlaces:
                 raise self.source.error(offset, f"{sign} could be a symbol or stand for an ASCII sign", hint)
         for symbol, offset in self.symbols.items():
             if symbol not in alphabet.index:
-                hint = "the symbols are: " + " ".join(alphabet.symbols[:20]) + " ..." * (alphabet.size > 20)
+                hint = f"the symbols are: {listing(alphabet.symbols)}"
                 if longer := next((s for s in alphabet.symbols if s.startswith(symbol)), None):
                     hint = f"each unquoted character is one symbol; write a longer one as {quote(longer)}"
+                    hint = hint if self.native else "in Python's syntax each character is one symbol"
                 problem = f"{quote(symbol)} is not in the alphabet"
-                raise self.source.error(offset, problem, HABITS.get(symbol, hint))
+                raise self.source.error(offset, problem, HABITS.get(symbol, hint) if self.native else hint)
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,7 +81,10 @@ class Regex(Language):
             require_same_symbols(self.alphabet, alphabet)
         else:
             self.mentions.require_within(alphabet)
-        return Regex(alphabet, self.pattern)
+        # A range or a class may reach past the alphabet.
+        letters = frozenset(alphabet.symbols)
+        nodes = (n if n.symbols <= letters else n._replace(symbols=n.symbols & letters) for n in self.pattern)
+        return Regex(alphabet, tuple(nodes))
 
     def __repr__(self) -> str:
         return self._shown("text") or ""

@@ -30,6 +30,8 @@ def test_the_stored_sample():
         ("a{2}{ 1 , 2 }", "aa|aaaa"),
         ("a{0}b(c|)", "bc?"),
         ("¬(a∗) ∧ (“a” ∨\u00a0‘b’)", "b"),
+        ("[a-b]+[^b–z]", "[ab]+a"),
+        ("[0-9]|[a - c]b", ".b"),
         ("a\n\tb\r\n", "ab"),
     ],
 )
@@ -41,6 +43,14 @@ def test_any_other_character_is_a_symbol():
     assert regex("[.*+-]#^'('").alphabet.symbols == (".", "*", "+", "-", "#", "^", "(")
     assert regex("alphabet").accepts("alphabet")
     assert regex("alphabet ¬ a\n¬a").accepts("¬a")
+
+
+def test_a_range_names_its_symbols_but_may_reach_past_an_alphabet():
+    language = regex("[0-3x]+")
+    assert language.alphabet.symbols == tuple("0123x")
+    assert language.over(Alphabet("x1y")) == regex("[0-3x]+", "x1y") == regex("[1x]+", "x1y")
+    with pytest.raises(InputError, match="'x' is not in the alphabet"):
+        language.over(Alphabet("0123"))
 
 
 def test_a_pattern_without_an_alphabet_adopts_one():
@@ -83,7 +93,9 @@ def test_notes(text, remark):
         ("(a~)", 4, "nothing follows"),
         ("a{x}", 2, "not a repeat"),
         ("a{3,2}", 2, "descend"),
-        ("[a-z]", 4, "range"),
+        ("[z-a]", 2, "descends"),
+        ("[[:alpha:]]", 2, "write a range"),
+        ("(?:ab)+", 2, "--dialect python"),
         ("(a{1000}){1000}", 10, "limit of 100,000"),
         ("a{" + "9" * 5000 + "}", 2, "limit of 100,000"),
         ("(" * 201 + "a" + ")" * 201, 201, "limit of 200"),
