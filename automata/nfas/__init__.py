@@ -1,0 +1,1 @@
+"""Automata as other tools write them, deterministic or not."""
