@@ -7,6 +7,7 @@ import pytest
 
 import uhat
 from automata.alphabet import Alphabet
+from automata.support.notes import Note
 from tests.sampling import ALLOWED, words
 from uhat import learning
 from uhat.model.layers import Mask
@@ -177,6 +178,56 @@ def test_a_stock_file_asks_for_arguments_and_not_for_flags(options, tmp_path):
     safetensors.save_file(Stack().state_dict(), tmp_path / "stack.safetensors")
     with pytest.raises(uhat.InputError, match="give tokens, mask, tie and the number of heads"):
         learning.load_weights(tmp_path / "stack.safetensors", **options)
+
+
+def test_shared_tensors_are_restored(tmp_path):
+    torch.manual_seed(1)
+    stack = Stack(depth=3)
+    stack.blocks[2] = stack.blocks[0]
+    stack.blocks[1].linear1.weight = stack.blocks[0].linear1.weight
+    safetensors.save_model(stack, tmp_path / "tied.safetensors", metadata={"format": "pt"})
+    with pytest.warns(Note, match="blocks.1.linear1.weight is restored"):
+        loaded = learning.load_weights(tmp_path / "tied.safetensors", heads=2, **READING)
+    assert learning.from_module(loaded) == learning.from_module(stack, **READING)
+
+
+def test_shared_tensors_count_towards_the_limit(tmp_path):
+    copies = {f"copy{k}": "table" for k in range(300)}
+    safetensors.save_file({"table": torch.zeros(2**18)}, tmp_path / "many.safetensors", copies)
+    with pytest.raises(uhat.InputError, match="256 MB"):
+        learning.load_weights(tmp_path / "many.safetensors", heads=2, **READING)
+
+
+@pytest.mark.parametrize("dtype", [torch.float8_e4m3fn, torch.float8_e5m2])
+def test_float8_is_read_exactly(dtype, tmp_path):
+    stack = Stack()
+    narrow = {name: tensor.to(dtype) for name, tensor in stack.state_dict().items()}
+    safetensors.save_file(narrow, tmp_path / "narrow.safetensors")
+    stack.load_state_dict({name: tensor.double() for name, tensor in narrow.items()})
+    loaded = learning.load_weights(tmp_path / "narrow.safetensors", heads=2, **READING)
+    assert learning.from_module(loaded) == learning.from_module(stack, **READING)
+
+
+@pytest.mark.parametrize(
+    ("name", "buffer"),
+    [
+        ("mask", nn.Transformer.generate_square_subsequent_mask(5)),
+        ("causal", torch.ones(5, 5, dtype=torch.bool).triu(1)),
+        ("bias", torch.ones(5, 5).tril().view(1, 1, 5, 5)),
+    ],
+)
+def test_a_stored_mask_must_be_the_one_that_is_given(name, buffer, tmp_path):
+    stack = Stack()
+    plain = learning.from_module(stack, **READING)
+    stack.blocks[0].register_buffer(name, buffer)
+    safetensors.save_file(stack.state_dict(), tmp_path / "masked.safetensors")
+    loaded = learning.load_weights(tmp_path / "masked.safetensors", heads=2, **READING)
+    assert learning.from_module(loaded) == learning.from_module(stack, **READING) == plain
+    with pytest.raises(uhat.InputError, match=f"{name}: it is the attention mask j<=i.*but all is given"):
+        learning.from_module(stack, **READING | {"mask": "all"})
+    stack.blocks[0].register_buffer(name, torch.ones(5, 5).tril().triu(-2))
+    with pytest.raises(uhat.InputError, match="mask of a kind that is outside"):
+        learning.from_module(stack, **READING)
 
 
 def test_rows_that_no_token_names_are_left_out(tmp_path):

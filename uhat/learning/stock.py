@@ -17,6 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from automata.support.errors import InputError
+from uhat.learning.mask_buffers import without_masks
 from uhat.learning.network import Head, SelfAttention, Transformer
 from uhat.learning.refusals import require_supported, require_supported_names
 from uhat.learning.tensors import Store, linear_of
@@ -57,7 +58,7 @@ def from_stock_tensors(
 ) -> Transformer:
     """`heads` is the number of heads of every attention, or of each by its name."""
     require_supported_names(sorted(tensors))
-    store = Store(tensors)
+    store = Store(without_masks(tensors, reading.mask))
     attentions = _in_order(_owner(name) for name in tensors if name.split(".")[-1] == "in_proj_weight")
     if not attentions:
         raise InputError("there is no nn.MultiheadAttention", "its weights are named in_proj_weight")

@@ -15,9 +15,13 @@ FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 
 def require_finite(tensors: Iterable[tuple[str, Tensor]]) -> None:
     for name, tensor in tensors:
-        if tensor.dtype not in FLOATS or tensor.is_meta:
-            kind = "no values" if tensor.is_meta else tensor.dtype
-            raise InputError(f"{name}: it holds {kind}, where floats are needed", "remove it if it is unused")
+        if tensor.is_meta:
+            raise InputError(f"{name}: it holds no values", "load the weights into the module first")
+        if tensor.dtype not in FLOATS:
+            problem = f"{name}: it holds {tensor.dtype}, which uhat does not read as weights"
+            raise InputError(
+                problem, "convert it to float32, with any scale applied, or remove it if it is unused"
+            )
         if not tensor.isfinite().all():
             raise InputError(f"{name}: a weight is NaN or infinite", "training may have diverged")
 
@@ -30,13 +34,18 @@ def linear_of(weight: Tensor, bias: Tensor | None) -> nn.Linear:
     return linear
 
 
+def _computable(tensor: Tensor) -> Tensor:
+    """PyTorch only stores float8. Each of its values is one of float32."""
+    return tensor.float() if str(tensor.dtype).startswith("torch.float8") else tensor
+
+
 class Store:
     """The tensors that have no place yet. Mixed float types are widened to one, which is exact."""
 
     def __init__(self, tensors: Mapping[str, Tensor]) -> None:
-        self.left = dict(sorted(tensors.items()))
+        self.left = {name: _computable(tensor) for name, tensor in sorted(tensors.items())}
         require_finite(self.left.items())
-        kinds = {tensor.dtype for tensor in tensors.values()}
+        kinds = {tensor.dtype for tensor in self.left.values()}
         self.dtype = kinds.pop() if len(kinds) == 1 else torch.float64
 
     def shape(self, name: str) -> tuple[int, int]:

@@ -13,6 +13,8 @@ from torch import Tensor, nn
 
 from automata.reading.json_document import Json, parse_json
 from automata.support.errors import InputError, Place
+from automata.support.limits import MAX_FILE_BYTES
+from automata.support.notes import note
 from automata.support.source import Source, read_bytes
 from uhat.learning.network import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention, Transformer
 from uhat.learning.refusals import require_supported
@@ -58,7 +60,7 @@ def read_weights(path: str) -> StoredWeights:
         except (safetensors.SafetensorError, KeyError, ValueError, RuntimeError) as fault:
             raise InputError(f"this is not a valid safetensors file: {fault}", _SAVE_HINT) from None
         metadata = header.raw.get("__metadata__") or {}
-        return StoredWeights(path, tensors, metadata.get("uhat"))
+        return StoredWeights(path, _with_shared(tensors, metadata), metadata.get("uhat"))
 
 
 def network_of(weights: StoredWeights, heads: int | None, reading: Reading | None) -> Transformer:
@@ -83,6 +85,20 @@ def _placed(path: str) -> Iterator[None]:
         yield
     except InputError as fault:
         raise InputError(fault.problem, fault.hint, fault.place or Place(path)) from None
+
+
+def _with_shared(tensors: dict[str, Tensor], metadata: dict[str, str]) -> dict[str, Tensor]:
+    """`save_model` stores a shared tensor under one name, and lists the others in the metadata."""
+    shared = {name: kept for name, kept in metadata.items() if kept in tensors and name not in tensors}
+    restored = tensors | {name: tensors[kept] for name, kept in shared.items()}
+    if sum(tensor.nbytes for tensor in restored.values()) > MAX_FILE_BYTES:
+        raise InputError(
+            f"with its shared tensors written out, it is past the limit of {MAX_FILE_BYTES >> 20} MB"
+        )
+    if shared:
+        name, more = min(shared), f", and {len(shared) - 1:,} more likewise" * (len(shared) > 1)
+        note(f"{name} is restored as a copy of {shared[name]}, with which it was shared{more}")
+    return restored
 
 
 def _header(data: bytes) -> Json:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from automata.support.errors import InputError, LimitReached
@@ -48,6 +49,13 @@ def dask_workers(address: str) -> Iterator[Workers]:
         hint = "give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786"
         raise InputError(f"no Dask scheduler answers at {address!r}: {fault}", hint) from None
     with client:
+        for place, run in (("scheduler", client.run_on_scheduler), ("workers", client.run)):
+            # The scheduler unpacks each job too, so it needs the code as much as the workers do.
+            try:
+                run(resolve_name, "uhat:__version__")
+            except ImportError as fault:
+                hint = "install the same version of uhat for the scheduler and for each worker"
+                raise InputError(f"the Dask {place} cannot import uhat: {fault}", hint) from None
         threads = sum(client.nthreads().values())
         if not threads:
             raise InputError("the Dask cluster has no worker", f"start one with: dask worker {address}")

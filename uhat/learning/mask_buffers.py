@@ -1,0 +1,46 @@
+"""Attention masks that a module keeps among its tensors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from automata.support.errors import InputError
+from uhat.model.layers import Mask
+
+_NAME = re.compile("mask|causal|tri[lu]|^bias$")
+_ALLOWS = {Mask.UP_TO: torch.le, Mask.BEFORE: torch.lt, Mask.FROM: torch.ge, Mask.AFTER: torch.gt}
+_BLOCKING = -1e4  # An added score this low stands for minus infinity.
+
+
+def without_masks(tensors: Mapping[str, Tensor], mask: str) -> dict[str, Tensor]:
+    """The weights alone. A stored mask must be the one that the user gave."""
+    weights = {}
+    for name, tensor in tensors.items():
+        is_square = tensor.dim() > 1 and 0 < tensor.shape[-1] == tensor.shape[-2]
+        if not (is_square and _NAME.search(name.rpartition(".")[2].lower())) or tensor.is_meta:
+            weights[name] = tensor
+        elif not (fitting := _masks_like(tensor)):
+            hint = f"the masks are {', '.join(Mask)}; remove it if it is unused"
+            raise InputError(f"{name}: it is a mask of a kind that is outside the model", hint)
+        elif mask not in fitting:
+            problem = f"{name}: it is the attention mask {' or '.join(fitting)}, but {mask} is given"
+            raise InputError(problem, "give the mask that the stack was trained with")
+    return weights
+
+
+def _masks_like(tensor: Tensor) -> list[Mask]:
+    """Added scores show which side is blocked. Ones do not: they block in PyTorch, and allow in `tril`."""
+    values = tensor.detach().cpu().float()
+    marked = values != 0
+    if (values[marked] == 1).all():
+        readings = [marked, ~marked]
+    else:
+        readings = [~marked] if (values[marked] <= _BLOCKING).all() else []
+    positions = torch.arange(tensor.shape[-1])
+    allowed = {mask: compare(positions, positions[:, None]) for mask, compare in _ALLOWS.items()}
+    allowed[Mask.ALL] = torch.tensor(True)
+    return [mask for mask, where in allowed.items() if any((seen == where).all() for seen in readings)]
