@@ -10,22 +10,27 @@ from typing import Any, Literal
 from automata.alphabet import Alphabet
 from automata.language import Language
 from automata.notation import NOTATIONS, call
-from automata.reading.options import ReadOptions
-from automata.reading.symbols import alphabet_line, listed_symbols
+from automata.reading.options import DIALECTS, Dialect, ReadOptions
+from automata.reading.symbols import listed_symbols
 from automata.support.errors import InputError, Place
 from automata.support.notes import note
-from automata.support.quoting import quote
+from automata.support.quoting import listing, quote
 from automata.support.source import Source
 from uhat.notations.registry import BY_EXTENSION, BY_JSON_FORMAT, READABLE
 
 Text = tuple[Source, str]  # With its notation.
+
+# These may lack an alphabet, and then read some texts better with that of another operand.
+_ADOPTING = ("att", "dot", "ltl", "regex")
+_WEIGHTS = (".safetensors", ".pt", ".pth", ".ckpt")
+_PLAIN_TEXT = ("", ".txt", ".text", ".in")
 
 
 def read_options(
     alphabet: str | Iterable[str] | Alphabet | None = None,
     props: str | Iterable[str] | None = None,
     at: Literal["first", "last"] | None = None,
-    dialect: Literal["spot", "black"] | None = None,
+    dialect: Dialect | None = None,
     parameters: Mapping[str, int] | None = None,
 ) -> ReadOptions:
     """Check what the user gave. Symbols come as a list, or as text like `a,b`."""
@@ -35,18 +40,20 @@ def read_options(
         )
     if at not in (None, "first", "last"):
         raise InputError(f"at must be 'first' or 'last', not {at!r}")
-    if dialect not in (None, "spot", "black"):
-        raise InputError(f"dialect must be 'spot' or 'black', not {dialect!r}")
+    if dialect not in (None, *DIALECTS):
+        raise InputError(f"dialect must be one of {listing(DIALECTS)}, not {dialect!r}")
     if not isinstance(parameters := parameters or {}, Mapping):
         raise InputError("the parameters must be a mapping", 'write them as {"n": 5}')
     if not all(type(value) is int for value in parameters.values()):
         raise InputError("each parameter must be an integer")
     declared = None
+    tracks: tuple[str, ...] = ()
     if alphabet is not None:
         declared = _symbols(alphabet, "--alphabet")
     elif props is not None:
-        declared = Alphabet(_symbols(props, "--props").symbols, propositional=True)
-    return ReadOptions(alphabet=declared, at=at, dialect=dialect, parameters=dict(parameters))
+        tracks = _symbols(props, "--props").symbols
+        declared = Alphabet(tracks, propositional=True)
+    return ReadOptions(alphabet=declared, tracks=tracks, at=at, dialect=dialect, parameters=dict(parameters))
 
 
 def load_together(
@@ -61,19 +68,20 @@ def load_together(
 def read_together(
     operands: Sequence[Text | Language], options: ReadOptions, *, asking: bool = False
 ) -> list[Language]:
-    """When `asking` a question, say if a yes could rest on an alphabet that was only guessed."""
+    """When `asking` for a result, say if it could rest on an alphabet that was only guessed."""
     texts = {k: operand for k, operand in enumerate(operands) if not isinstance(operand, Language)}
     languages = {
         k: operand if options.alphabet in (None, operand.alphabet) else operand.over(options.alphabet)
         for k, operand in enumerate(operands)
         if isinstance(operand, Language)
     }
-    for k, (source, kind) in texts.items():
+    for k, (source, kind) in sorted(texts.items(), key=lambda item: item[1][1] in _ADOPTING):
+        declared = (language.alphabet for language in languages.values() if not language.adopts_alphabet)
         try:
-            languages[k] = read(source, kind, options)
+            languages[k] = read(source, kind, replace(options, beside=next(declared, None)))
         except InputError:
             # An atom such as `Grant`, or a lone `.`, may make sense with another operand's alphabet.
-            if kind not in ("ltl", "regex") or options.alphabet or len(operands) == 1:
+            if kind not in _ADOPTING or options.alphabet or len(operands) == 1:
                 raise
     guessed = all(language.adopts_alphabet for language in languages.values())
     if languages:
@@ -82,8 +90,8 @@ def read_together(
     _require_parameters_used(options, list(texts.values()))
     aligned = align([languages[k] for k in range(len(operands))])
     if asking and guessed and any(language.depends_on_alphabet for language in aligned):
-        line = alphabet_line(aligned[0].alphabet)
-        note(f"the {line} is taken from the patterns; to widen it give --alphabet")
+        symbols = listing(aligned[0].alphabet.symbols)
+        note(f"no alphabet is declared, so it is taken to be {symbols}; to widen it give --alphabet")
     return aligned
 
 
@@ -93,22 +101,34 @@ def locate(reference: str, notation: str | None = None) -> Text:
         if row.prefix and reference.startswith(row.prefix):
             return Source.of_text(reference.removeprefix(row.prefix), f"<{row.prefix[:-1]}>"), name
     extension = os.path.splitext(reference)[1].lower()
-    if extension in (".safetensors", ".pt", ".pth"):
+    if extension in _WEIGHTS:
         raise InputError("these are raw weights", "turn them into a model with uhat import", Place(reference))
     known = BY_EXTENSION[extension] if BY_EXTENSION.get(extension) in READABLE else notation
     if known is None and (reference == "-" or os.path.isfile(reference)):
-        hint = f"give --from with one of: {', '.join(READABLE)}"
-        raise InputError("the notation of this input is not known", hint, Place(reference))
+        raise _unreadable(reference, extension)
     if known is None and not os.path.exists(reference):
         hint = "a SPEC is a file, ltl:FORMULA, re:PATTERN, or - for standard input"
         raise InputError("there is no such file", hint, Place(reference))
     return Source.of_file(reference), known or ""
 
 
+def _unreadable(reference: str, extension: str) -> InputError:
+    if extension in _PLAIN_TEXT:
+        hint = f"give --from with one of: {', '.join(READABLE)}"
+        return InputError("the notation of this input is not known", hint, Place(reference))
+    if extension in BY_EXTENSION:
+        problem = f"uhat writes the format {BY_EXTENSION[extension]}, but does not read it"
+    else:
+        problem = f"uhat does not know the format {extension}"
+    hint = "the files that it reads end in: " + " ".join(e for e, n in BY_EXTENSION.items() if n in READABLE)
+    return InputError(problem, hint, Place(reference))
+
+
 def read(source: Source, notation: str, options: ReadOptions) -> Language:
     row = NOTATIONS.get(notation)
     if row is None or row.read is None:
-        raise InputError(f"there is no notation {notation!r}", f"choose one of: {', '.join(READABLE)}")
+        problem = "uhat writes but does not read" if row and row.write else "there is no notation"
+        raise InputError(f"{problem} {notation!r}", f"choose one of: {', '.join(READABLE)}")
     language: Language = _read_json(source) if row.json_format else call(row.read, source, options)
     if options.alphabet is None or options.alphabet == language.alphabet:
         return language

@@ -9,7 +9,7 @@ from dataclasses import fields
 from itertools import takewhile
 
 from automata.language import Language
-from automata.reading.options import ReadOptions
+from automata.reading.options import DIALECTS, ReadOptions
 from automata.support.errors import InputError
 from automata.support.limits import MAX_DIGITS, Limits
 from automata.support.numbers import parse_integer
@@ -93,7 +93,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     atoms.add_argument("--alphabet", metavar="a,b", help="the letters, in order")
     atoms.add_argument("--props", metavar="p,q", help="the propositions of a formula")
     group.add_argument("--at", choices=("first", "last"), help="the position where a formula is read")
-    group.add_argument("--dialect", choices=("spot", "black"), help="read formulas as that tool does")
+    group.add_argument(
+        "--dialect", choices=DIALECTS, help="read formulas, or with python patterns, as that tool does"
+    )
     group.add_argument(
         "--from",
         dest="notation",
@@ -147,7 +149,7 @@ def options_of(args: argparse.Namespace) -> ReadOptions:
 
 def load_specs(args: argparse.Namespace, *references: str) -> list[Language]:
     """The operands, over one alphabet."""
-    return load_together(references, options_of(args), args.notation)
+    return load_together(references, options_of(args), args.notation, asking=True)
 
 
 def load_operands(

@@ -9,14 +9,16 @@ import sys
 import time
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
+from typing import Any
 
 from automata.support.errors import Error, InputError, LimitReached
 from automata.support.notes import Note, show_notes_here
 from automata.support.processes.budget import run_bounded
 from uhat.cli.arguments import add_common_options, limits_of, parse_arguments
 from uhat.cli.files import guarding_files
-from uhat.cli.output import Exit, print_json, print_note
+from uhat.cli.output import Exit, print_json, print_note, printed_notes
 from uhat.cli.status_line import StatusLine, wipe_before_printing
 from uhat.cli.streams import prepare_streams
 
@@ -44,12 +46,14 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     start = time.monotonic()
     prepare_streams()
+    printed_notes().clear()
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         args.started = start
         try:
             with guarding_files(args), StatusLine() as status:
-                return run_bounded(limits_of(args), _execute, args, watch=status.watch)
+                watch = partial(_watch, status)
+                return run_bounded(limits_of(args), _execute, args, printed_notes()[:], watch=watch)
         except Error as fault:
             return _explain(fault, args, time.monotonic() - start)
     except KeyboardInterrupt:
@@ -100,7 +104,14 @@ def _module(command: str) -> str:
     return f"uhat.cli.commands.{'import_weights' if command == 'import' else command}"
 
 
-def _execute(args: argparse.Namespace) -> int:
+def _watch(status: StatusLine, kind: str, value: Any) -> None:
+    if kind == "printed note":
+        printed_notes().append(value)
+    status.watch(kind, value)
+
+
+def _execute(args: argparse.Namespace, notes: list[str]) -> int:
+    printed_notes()[:] = notes
     prepare_streams()
     wipe_before_printing(args.started)
     show_notes_here()

@@ -10,8 +10,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import IntEnum
 
-from automata.support.status import report_display
+from automata.support.status import report_display, send
 from automata.support.writing import write_file
+
+_notes: list[str] = []
 
 
 class Exit(IntEnum):
@@ -25,7 +27,8 @@ class Exit(IntEnum):
 
 
 def print_json(document: Mapping[str, object]) -> None:
-    print(json.dumps(document, ensure_ascii=False))
+    """A report, with the notes so far."""
+    print(json.dumps({**document, "notes": _notes}, ensure_ascii=False))
 
 
 def print_facts(facts: Mapping[str, object], *, as_json: bool) -> None:
@@ -39,7 +42,16 @@ def print_facts(facts: Mapping[str, object], *, as_json: bool) -> None:
 
 
 def print_note(message: str) -> None:
-    print(f"note: {message}", file=sys.stderr)
+    """Print it once, and keep it for the report. The parent prints that if a limit is reached."""
+    if message not in _notes:
+        _notes.append(message)
+        send("printed note", message)
+        print(f"note: {message}", file=sys.stderr)
+
+
+def printed_notes() -> list[str]:
+    """The list itself, to which a process adds what another has printed."""
+    return _notes
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from automata.alphabet import Alphabet, Word
 from automata.language import Language
 from automata.support.errors import InputError, Place
 from automata.support.limits import Limits
+from automata.support.notes import note
 from automata.support.numbers import format_number
 from automata.support.source import LOOKALIKES, Source
 from automata.trace import Trace, printable
@@ -70,15 +71,20 @@ def _plain(text: str) -> str:
 
 
 def _read_words(source: Source, alphabet: Alphabet) -> list[Word]:
-    words = []
-    for number, line in enumerate(source.text.split("\n"), 1):
+    words, blank = [], []
+    for number, line in enumerate(source.text.removesuffix("\n").split("\n"), 1):
         try:
             if (line if line.isascii() or line in alphabet.index else _plain(line)).strip():
                 words.append(_word(line, alphabet))
+            else:
+                blank.append(number)
         except InputError as fault:
             raise InputError(fault.problem, fault.hint, Place(source.name, number, 1)) from None
     if not words:
         raise InputError("this file has no words", "write one word a line", Place(source.name))
+    if blank:
+        others = f", as are {len(blank) - 1:,} more" * (len(blank) > 1)
+        note(f"{source.name}: line {blank[0]} is blank and is skipped{others}, since no word is empty")
     return words
 
 
