@@ -11,7 +11,7 @@ from automata.alphabet import Alphabet
 from automata.language import Language
 from automata.notation import NOTATIONS, call
 from automata.reading.options import DIALECTS, Dialect, ReadOptions
-from automata.reading.symbols import listed_symbols
+from automata.reading.symbols import alphabet_line, listed_symbols
 from automata.support.errors import InputError, Place
 from automata.support.notes import note
 from automata.support.quoting import listing, quote
@@ -90,8 +90,10 @@ def read_together(
     _require_parameters_used(options, list(texts.values()))
     aligned = align([languages[k] for k in range(len(operands))])
     if asking and guessed and any(language.depends_on_alphabet for language in aligned):
-        symbols = listing(aligned[0].alphabet.symbols)
-        note(f"no alphabet is declared, so it is taken to be {symbols}; to widen it give --alphabet")
+        origin = "patterns" if any(language.kind == "regex" for language in aligned) else "input"
+        note(
+            f"the {alphabet_line(aligned[0].alphabet)} is taken from the {origin}; to widen it give --alphabet"
+        )
     return aligned
 
 

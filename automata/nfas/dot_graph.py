@@ -40,6 +40,7 @@ MARKUP: /<(?:[^<>]|<[^<>]*>)*>/
 STRING: /"(?:[^"\\]|\\[\s\S])*"/
 %ignore /\s+|\/\/.*|#.*|\/\*[\s\S]*?\*\//
 """
+_MOST_DEFAULTS = 200  # More than Graphviz has attributes. Each node and edge gets a copy.
 _VERBATIM = r'"(?:[^"\\]|\\[\s\S])*+"?'
 
 
@@ -162,12 +163,16 @@ class _Scope:
 class _Walk:
     def __init__(self, source: Source, graph: DotGraph) -> None:
         self.source, self.graph = source, graph
-        self.expansion = 0  # Edges that the text does not list one by one.
+        self.expansion = 0  # Nodes and edges that the text does not list one by one.
 
     def visit(self, statements: list[_Defaults | _Path], scope: _Scope) -> None:
         for statement in statements:
             if isinstance(statement, _Defaults):
-                scope.defaults[statement.kind].update(statement.attributes)
+                own = scope.defaults[statement.kind].maps[0]
+                own.update(statement.attributes)
+                if len(own) > _MOST_DEFAULTS:
+                    offset = next(iter(statement.attributes.values())).offset
+                    raise self.source.error(offset, f"the defaults are past the limit of {_MOST_DEFAULTS}")
                 continue
             ends = [self._members(end, scope) for end in statement.ends]
             if not statement.arrows and isinstance(statement.ends[0], list):
@@ -176,10 +181,7 @@ class _Walk:
             for arrow, (sources, targets) in zip(statement.arrows, pairwise(ends), strict=True):
                 if arrow == "--":
                     raise self.source.error(arrow.start_pos, "this edge has no direction", "write ->")
-                self.expansion += max(0, len(sources) * len(targets) - 1)
-                if self.expansion > MAX_EXPANSION:
-                    problem = f"the groups of nodes expand to more than the limit of {MAX_EXPANSION:,} edges"
-                    raise self.source.error(arrow.start_pos, problem)
+                self._expand(max(0, len(sources) * len(targets) - 1), arrow.start_pos)
                 attributes = _flat(scope.defaults["edge"]) | statement.attributes
                 self.graph.edges += (
                     DotEdge(*pair, attributes, arrow.start_pos) for pair in product(sources, targets)
@@ -202,8 +204,17 @@ class _Walk:
             inner = scope.children.setdefault(end.name.text, inner) if end.name else inner
             self.visit(end.statements, inner)
             names = list(inner.members)
+            self._expand(len(names), 0)
         scope.members |= dict.fromkeys(names)
         return names
+
+    def _expand(self, count: int, offset: int) -> None:
+        self.expansion += count
+        if self.expansion > MAX_EXPANSION:
+            problem = (
+                f"the groups of nodes expand to more than the limit of {MAX_EXPANSION:,} nodes and edges"
+            )
+            raise self.source.error(offset, problem)
 
 
 def _flat(defaults: ChainMap[str, Id]) -> Attributes:

@@ -36,6 +36,8 @@ class PythonPattern:
         self.start, self.text = len(self.source.text) - len(rest), rest.rstrip("\n")
 
     def parse(self) -> int:
+        if self.text != self.text.strip() and not re.match(r"\(\?[a-z]*x", self.text):
+            self.source.remark(self.start, "a blank at an end of the pattern is a symbol, as in Python")
         try:
             tree = _PARSER.parse(self.text, re.ASCII)
             return self._sequence(tree, bool(tree.state.flags & re.IGNORECASE), first=True, last=True)

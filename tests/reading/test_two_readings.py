@@ -34,6 +34,7 @@ def notes_on(*specs, **options):
         ("re:ab + ba", {}, "union as |"),
         ("re:a(b|λ)", {}, "empty word as ()"),
         ("re:[!-~]", {}, "range"),
+        ("re:ab ", {"dialect": "python"}, "a blank at an end"),
         (r"re:a\n", {"dialect": "python"}, "matches nothing"),
     ],
 )
@@ -88,7 +89,7 @@ def test_a_report_lists_the_notes_that_are_printed(cli, tmp_path):
     (tmp_path / "words.txt").write_text("ab\n\nba\n \n")
     result = cli("run", "re:[^b]b|aa", "--words", "words.txt", "--json")
     inferred, blank = result.json["notes"]
-    assert "'b' 'a'; to widen it give --alphabet" in inferred and "line 2" in blank and "1 more" in blank
+    assert "alphabet b a is taken from" in inferred and "line 2" in blank and "1 more" in blank
     assert result.stderr == f"note: {inferred}\nnote: {blank}\n"
     assert cli("count", "re:ab", "--length", "2", "--json").json["notes"] == []
 
@@ -96,7 +97,7 @@ def test_a_report_lists_the_notes_that_are_printed(cli, tmp_path):
 def test_notes_outlast_a_limit(cli):
     result = cli("translate", "--to", "dot", "--max-states", "9", "--json", "--", "re:.*a.{9}b", "--at=last")
     assert result.returncode == 3
-    assert [note.split()[0] for note in result.json["notes"]] == ["--at=last", "no"]
+    assert [note.split()[0] for note in result.json["notes"]] == ["--at=last", "the"]
 
 
 @pytest.mark.parametrize(
