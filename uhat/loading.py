@@ -91,9 +91,8 @@ def read_together(
     aligned = align([languages[k] for k in range(len(operands))])
     if asking and guessed and any(language.depends_on_alphabet for language in aligned):
         origin = "patterns" if any(language.kind == "regex" for language in aligned) else "input"
-        note(
-            f"the {alphabet_line(aligned[0].alphabet)} is taken from the {origin}; to widen it give --alphabet"
-        )
+        line = alphabet_line(aligned[0].alphabet)
+        note(f"the {line} is taken from the {origin}; to widen it give --alphabet")
     return aligned
 
 
