@@ -10,7 +10,7 @@ from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
 from automata.support.errors import InputError
 from automata.support.numbers import format_number
-from automata.support.quoting import quote
+from automata.support.quoting import listing, quote
 from automata.support.source import Source
 from automata.trace import Trace
 from ltl.evaluator import positions
@@ -106,10 +106,10 @@ class Ltl(Language):
 def _require_declared(mentions: AtomPlaces, alphabet: Alphabet) -> None:
     for name, offset in mentions.offsets.items():
         if name not in alphabet.index:
-            listed = " ".join(alphabet.symbols[:20]) + (" ..." if len(alphabet.symbols) > 20 else "")
             where = "among the propositions" if alphabet.propositional else "in the alphabet"
             problem = f"the atom {quote(name[:60])} is not {where}"
-            raise InputError(problem, f"the symbols are: {listed}", mentions.source.place(offset))
+            hint = f"the symbols are: {listing(alphabet.symbols)}"
+            raise InputError(problem, hint, mentions.source.place(offset))
 
 
 def _unpickle(

@@ -12,7 +12,7 @@ from automata.checking.question import Kind, Question
 from automata.checking.result import Result
 from automata.dfa.dfa import Dfa
 from automata.language import Language
-from automata.reading.options import ReadOptions
+from automata.reading.options import Dialect, ReadOptions
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.processes.budget import run_bounded
@@ -30,7 +30,7 @@ class _Reading(TypedDict, total=False):
     alphabet: str | Iterable[str] | None
     props: str | Iterable[str] | None
     at: Literal["first", "last"] | None
-    dialect: Literal["spot", "black"] | None
+    dialect: Dialect | None
     parameters: Mapping[str, int] | None
 
 
@@ -60,7 +60,7 @@ def load(spec: Spec, *, notation: str | None = None, **options: Unpack[Options])
 
 
 def parse(text: str, notation: str, **options: Unpack[Options]) -> Language:
-    """Read the text of a file. The notations are `uhat`, `json`, `ltl`, `regex` and `brasp`."""
+    """Read the text of a file. The notations are `uhat`, `json`, `ltl`, `regex`, `brasp`, `dot` and `att`."""
     if not isinstance(text, str):
         raise InputError(f"a {type(text).__name__} is not text", "to read a file, use uhat.load")
     return _read((Source.of_text(text), notation), options)

@@ -27,7 +27,7 @@ class Witness(NamedTuple):
 def first_witness(question: Question, limits: Limits) -> Witness | None:
     """Raises `Exhausted` for other operands, and where the automata or their product are too large."""
     languages = [*question.operands, *([] if question.assume is None else [question.assume])]
-    if any(language.kind not in ("dfa", "regex") for language in languages):
+    if any(language.kind not in ("dfa", "regex", "automaton") for language in languages):
         raise Exhausted
     try:
         return _search(
@@ -39,9 +39,13 @@ def first_witness(question: Question, limits: Limits) -> Witness | None:
 
 def _minimal(language: Language, alphabet: Alphabet, limits: Limits) -> Dfa:
     """Equal operands then have a product no larger than either."""
+    from automata.nfas.language import Automaton
+    from automata.nfas.translation import small_subsets
     from automata.regexes.construction import regex_to_dfa
     from automata.regexes.language import Regex
 
+    if isinstance(language, Automaton):
+        language = small_subsets(language)
     if isinstance(language, Regex):
         work = _LEAST_WORK + _GROWTH * sum(1 + len(node.parts) for node in language.pattern)
         most = min(work // _GROWTH, _LARGEST_TABLE // alphabet.size)

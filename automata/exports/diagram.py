@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from automata.dfa.dfa import Dfa
@@ -90,10 +91,14 @@ def _arc(start: complex, end: complex, straight: bool, characters: int) -> Curve
 def _label(symbols: list[str], dfa: Dfa) -> str:
     """Symbols with blanks are quoted, so the words here cannot be taken for symbols."""
     if len(symbols) <= max(_LISTED_SYMBOLS, dfa.alphabet.size // 2):
-        return ", ".join(map(_shown, symbols))
+        return listed_label(symbols)
     listed = set(symbols)
     others = [symbol for symbol in dfa.alphabet.symbols if symbol not in listed]
-    return "all but " + ", ".join(map(_shown, others)) if others else "any letter"
+    return "all but " + listed_label(others) if others else "any letter"
+
+
+def listed_label(symbols: Iterable[str]) -> str:
+    return ", ".join(map(_shown, symbols))
 
 
 def _shown(symbol: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from automata.dfa.dfa import Dfa
-from automata.exports.diagram import Diagram
+from automata.exports.diagram import Diagram, listed_label
 from automata.support.limits import Limits
 
 _PIECE = 2000  # Graphviz reads quoted strings of at most 16,384 bytes, but joins them at a `+`.
@@ -12,6 +12,7 @@ _PIECE = 2000  # Graphviz reads quoted strings of at most 16,384 bytes, but join
 def write_dot(dfa: Dfa, limits: Limits) -> str:
     diagram = Diagram(dfa, limits)
     lines = ["digraph dfa {", "  rankdir=LR;", "  node [shape=circle];", "  start [shape=point];"]
+    lines.append(f"  alphabet={_string(listed_label(dfa.alphabet.symbols))};")  # Graphviz ignores it.
     lines += [f"  {state}{' [shape=doublecircle]' * (state in dfa.accepting)};" for state in diagram.states]
     lines.append("  start -> 0;")
     lines += [f"  {source} -> {target} [label={_string(label)}];" for source, target, label in diagram.arrows]

@@ -57,10 +57,10 @@ def _encode_part(construction: Construction, number: int, builder: CircuitBuilde
             pass
         else:
             return encode_steps(construction.over_symbols(dfa), builder)
-    return _encode_nfa(nfa, construction.classes, builder)
+    return encode_nfa(nfa, construction.classes, builder)
 
 
-def _encode_nfa(nfa: Nfa, classes: list[list[str]], builder: CircuitBuilder) -> int:
+def encode_nfa(nfa: Nfa, classes: list[list[str]], builder: CircuitBuilder) -> int:
     """A latch for each state that a letter leads to, which holds when some run is there."""
 
     @cache

@@ -194,7 +194,7 @@ _TRANSLATIONS = {
     "simplifier": lambda language: simplify(to_ltl(language, LIMITS)),
     "B-RASP to formula": lambda language: to_ltl(to_brasp(language, LIMITS), LIMITS),
     **{f"{name} text": partial(printed, name, name) for name in ("ltl", "uhat", "json", "brasp")},
-    **{f"{name} text": partial(printed, name, name) for name in ("dfa", "regex", "rnn")},
+    **{f"{name} text": partial(printed, name, name) for name in ("dfa", "regex", "rnn", "dot")},
     **{f"flat {dialect or 'ltl'} text": partial(flat, dialect) for dialect in (None, "spot", "black")},
 }
 TRANSLATIONS = {name: partial(translated, convert) for name, convert in _TRANSLATIONS.items()}

@@ -102,6 +102,8 @@ _RELUS = (
     "alphabet a b\nhead h = leftmost j\nfor k in 1..9\nx{k} = relu(1 - abs('a'[h] - k)) - min(k*'b', 2)\n"
     "end\naccept sum(k in 1..9: k * max(x{k}, 'a', 0) / 2) > 0"
 )
+_MONA = 'digraph MONA_DFA {2 [shape=doublecircle]; i -> 0; 0 -> 1 [label="%s"]; 1 -> 2 [label="%s"]}'
+_DRAWN = 'digraph {alphabet="a, b"; i -> p; {node [peripheries=2] q} p -> {p q} [label="a,ε"]}'
 TARGETS = {
     "dsl": Target(
         partial(language, notation="uhat", printed="uhat"),
@@ -112,7 +114,7 @@ TARGETS = {
     "ltl": Target(
         partial(language, notation="ltl", printed="ltl"),
         ["tests/samples/*.ltl", "G(a -> X b) & !(c U 'd')", "props p q\nat last\nlet x = Y p\nx S (q | x)"],
-        _LOGIC + "let at first last alphabet props",
+        _LOGIC + "let at first last alphabet props MOD(2,1) ⊖ ♦",
     ),
     "spot": Target(
         partial(language, notation="ltl", printed="ltl", dialect="spot"),
@@ -124,10 +126,33 @@ TARGETS = {
         ["G(a -> wX b) && {c d} S True", "NOT a AND (b THEN Z c) IFF ~False"],
         _LOGIC + "wX True False { } NOT AND OR THEN IFF",
     ),
+    "lydia": Target(
+        partial(language, notation="ltl", printed="ltl", dialect="lydia"),
+        ["G(a -> X[!] b) & c U last", "Fa <-> tt V !end"],
+        _LOGIC + "X[!] tt ff end last False",
+    ),
+    "ltlf2dfa": Target(
+        partial(language, notation="ltl", printed="ltl", dialect="ltlf2dfa"),
+        ["G(a -> WX b) <-> c U last <-> True", "H(a P b S Y start)"],
+        _LOGIC + "P WY last start",
+    ),
+    "python": Target(
+        partial(language, notation="regex", dialect="python"),
+        [r"^(?:a|b)*?a{2,3}[^b\d]+.?$", r"(?i)(?P<x>[a-c]\w)|\S"],
+        r"(?: (?= (?i) \1 \b \D \x41 \N{ {2} [^ ^ $ alphabet",
+        60,
+    ),
+    "att": Target(partial(language, notation="att"), ["tests/samples/*.att"], "<eps> Infinity 0.5 @0@ 0"),
+    "dot": Target(
+        partial(language, notation="dot"),
+        ["tests/samples/*.dot", _MONA % (r"X\nX", r"0 1\n0,X"), _MONA % ("~a", "a | (b & true)"), _DRAWN],
+        'subgraph node edge strict -> -- [label=a] alphabet= <b> U+0009 &#0; \\n __start0 "+"',
+        400,
+    ),
     "regex": Target(
         partial(language, notation="regex"),
         ["tests/samples/*.re", "(a|b)*a{2,3}[^bc]+.?", "alphabet a 'b c'\n~(a*)&('b c'|.){2,}"],
-        "alphabet {2} {1,3} [^ () (?: \\d 'a'",
+        "alphabet {2} {1,3} [a-c] [^ () (?: \\d 'a'",
         60,
     ),
     "brasp": Target(

@@ -27,7 +27,7 @@ def test_a_json_trace_is_exact(cli):
 def test_other_notations_run_too(cli):
     assert cli("run", "re:a+", "aa", "--trace").stdout.startswith("accepted  aa\nposition  1  2\n")
     result = cli("run", "ltl:G(p -> q)", "{q,p} {}", "--json")
-    assert result.json == {"results": [{"word": [["p", "q"], []], "accepted": True}]}
+    assert result.json == {"results": [{"word": [["p", "q"], []], "accepted": True}], "notes": []}
 
 
 def test_a_word_list_is_read_as_people_save_it(cli, tmp_path):

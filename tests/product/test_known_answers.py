@@ -6,11 +6,13 @@ import sys
 
 import pytest
 
-PARTS = ["core", "witnesses", "speed", "translations", "sensitivity"]
+PARTS = ["core", "witnesses", "speed", "translations", "sensitivity", "readers"]
 
 
 @pytest.mark.parametrize(
-    ("folder", "parts"), [*(("cases", [part]) for part in PARTS), ("corpus", [])], ids=[*PARTS, "corpus"]
+    ("folder", "parts"),
+    [*(("cases", [part]) for part in PARTS), ("corpus", []), ("mlregtest", [])],
+    ids=[*PARTS, "corpus", "mlregtest"],
 )
 def test_every_case_holds(shared, folder, parts):
     command = [

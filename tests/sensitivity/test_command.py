@@ -12,7 +12,8 @@ from uhat.notations.functions import Majority, Parity
 
 
 def test_one_length_as_json(cli):
-    assert cli("sensitivity", "re:.*ab", "--length", 3, "--json").json == {
+    assert cli("sensitivity", "re:[ab]*ab", "--length", 3, "--json").json == {
+        "notes": [],
         "length": 3,
         "profile": {"0": "2", "1": "4", "2": "2"},
         "average": "1",

@@ -78,7 +78,17 @@ NOTATIONS.update(
         lowers_to="dfa",
         to={"dfa": "uhat.notations.functions:function_to_dfa"},
     ),
-    dot=Notation(extensions=(".dot",), write="automata.exports.dot:write_dot", written_from="dfa"),
+    automaton=Notation(
+        encode="automata.nfas.translation:encode_automaton",
+        to={"dfa": "automata.nfas.translation:automaton_to_dfa"},
+    ),
+    att=Notation(extensions=(".att",), read="automata.nfas.att:read_att"),
+    dot=Notation(
+        extensions=(".dot", ".gv"),
+        read="automata.nfas.dot:read_dot",
+        write="automata.exports.dot:write_dot",
+        written_from="dfa",
+    ),
     svg=Notation(extensions=(".svg",), write="automata.exports.svg:write_svg", written_from="dfa"),
     latex=Notation(extensions=(".tex",), write="uhat.latex:write_latex", written_from="any"),
     hoa=Notation(extensions=(".hoa",), write="automata.exports.hoa:write_hoa", written_from="dfa"),

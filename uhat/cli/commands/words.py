@@ -48,12 +48,12 @@ def run(args: argparse.Namespace) -> int:
     else:
         found = (word for _, word in zip(range(args.count), first_words(dfa, args.length), strict=False))
     words = list(_as_letters(found, dfa.alphabet, language.alphabet, limits))
+    if not words:
+        print_note("there is no such word")
     if args.json:
         print_json({"words": words})
     elif words:
         print("\n".join(map(language.alphabet.show, words)))
-    if not words:
-        print_note("there is no such word")
     return Exit.YES
 
 
