@@ -79,7 +79,17 @@ NOTATIONS.update(
         lowers_to="dfa",
         to={"dfa": "uhat.notations.functions:function_to_dfa"},
     ),
-    dot=Notation(extensions=(".dot",), write="automata.exports.dot:write_dot", written_from="compact dfa"),
+    automaton=Notation(
+        encode="automata.nfas.translation:encode_automaton",
+        to={"dfa": "automata.nfas.translation:automaton_to_dfa"},
+    ),
+    att=Notation(extensions=(".att",), read="automata.nfas.att:read_att"),
+    dot=Notation(
+        extensions=(".dot", ".gv"),
+        read="automata.nfas.dot:read_dot",
+        write="automata.exports.dot:write_dot",
+        written_from="compact dfa",
+    ),
     svg=Notation(extensions=(".svg",), write="automata.exports.svg:write_svg", written_from="compact dfa"),
     simulator=Notation(write="uhat.notations.brasp.simulator:write_simulator", written_from="brasp"),
     latex=Notation(extensions=(".tex",), write="uhat.latex:write_latex", written_from="any"),
