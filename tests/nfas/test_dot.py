@@ -213,3 +213,8 @@ def test_faults_name_their_line(text, line, says):
     with pytest.raises(uhat.InputError, match=says) as caught:
         dot(text)
     assert caught.value.line == line
+
+
+def test_a_drawing_with_conditions_is_not_read_as_one_with_letters():
+    with pytest.raises(uhat.InputError, match="conditions on propositions"):
+        uhat.parse(uhat.translate("ltl:a U (b & c & d & e)", "dot"), "dot")
