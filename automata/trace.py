@@ -17,19 +17,29 @@ _LONGEST_EXACT = 12
 
 @dataclass(frozen=True)
 class Trace:
-    """One run. Each row has an entry for each letter.
+    """One run. Each row has an entry for each of `tokens`, but `output` has one for each letter.
 
     `heads` gives the position where a head looks, counted from 1, or None where it sees nothing.
+    `categories` has the named values that are symbols. A model with outputs accepts nothing.
     """
 
     word: Word
     accepted: bool
     values: Mapping[str, Sequence[Fraction | int]] = field(default_factory=dict)
     heads: Mapping[str, Sequence[int | None]] = field(default_factory=dict)
+    categories: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    output: Sequence[str] | None = None
+    bos: str | None = None
+    eos: str | None = None
+
+    @property
+    def tokens(self) -> Word:
+        """The word, between the start and the end token if the model has those."""
+        return [*filter(None, [self.bos]), *self.word, *filter(None, [self.eos])]
 
     def table(self, positions: int | None = None) -> list[TableRow]:
-        """The rows for the first `positions` letters. A long number is rounded, and marked with `~`."""
-        word = self.word[:positions]
+        """The rows for the first `positions` tokens. A long number is rounded, and marked with `~`."""
+        word = self.tokens[:positions]
         rows = [
             TableRow("position", "position", [str(k) for k in range(1, len(word) + 1)]),
             TableRow("letter", "letter", [printable(_letter(letter)) for letter in word]),
@@ -37,15 +47,20 @@ class Trace:
         for name, targets in self.heads.items():
             cells = [NOTHING if target is None else str(target) for target in targets[:positions]]
             rows.append(TableRow("head", f"{printable(name)} ->", cells))
+        for name, symbols in self.categories.items():
+            rows.append(TableRow("value", printable(name), list(map(_symbol, symbols[:positions]))))
         for name, values in self.values.items():
             texts = {value: _number(value) for value in set(values[:positions])}
             rows.append(TableRow("value", printable(name), [texts[value] for value in values[:positions]]))
+        if self.output is not None:
+            padded = [*[None] * (self.bos is not None), *self.output, None]
+            rows.append(TableRow("letter", "output", list(map(_symbol, padded[: len(word)]))))
         return rows
 
     def _repr_html_(self) -> str:
-        caption = f"<b>{'accepted' if self.accepted else 'rejected'}</b>"
-        if len(self.word) > _SHOWN_POSITIONS:
-            caption += f"; the first {_SHOWN_POSITIONS} of {len(self.word):,} positions"
+        caption = f"<b>{'outputs' if self.output else 'accepted' if self.accepted else 'rejected'}</b>"
+        if len(self.tokens) > _SHOWN_POSITIONS:
+            caption += f"; the first {_SHOWN_POSITIONS} of {len(self.tokens):,} positions"
         return table_html(caption, self.table(_SHOWN_POSITIONS))
 
 
@@ -58,6 +73,10 @@ def _letter(letter: Letter) -> str:
     if not isinstance(letter, str):
         return "{" + ",".join(letter) + "}"
     return f"'{letter}'" if " " in letter else letter
+
+
+def _symbol(symbol: str | None) -> str:
+    return NOTHING if symbol is None else printable(_letter(symbol))
 
 
 def _number(value: Fraction | int) -> str:

@@ -5,7 +5,7 @@ import pytest
 from automata.reading.options import ReadOptions
 from automata.support.errors import InputError
 from automata.support.source import Source
-from uhat.notations.dsl import counts, expressions
+from uhat.notations.dsl import counts, scope
 from uhat.notations.dsl.reader import read_dsl
 
 
@@ -38,7 +38,7 @@ def refusal(text, says):
 )
 def test_loops_may_expand_to_the_limit_and_no_further(monkeypatch, lines, size):
     def limit(number):
-        for module in (counts, expressions):
+        for module in (counts, scope):
             monkeypatch.setattr(module, "MAX_EXPANSION", number)
 
     limit(size)

@@ -1,14 +1,19 @@
 import re
+import warnings
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+from automata.alphabet import Alphabet
 from automata.reading.options import ReadOptions
 from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.notes import Note
 from automata.support.source import Source
 from tests.sampling import words
-from uhat.notations.dsl.reader import declared_parameters, read_dsl
+from uhat.model.graph_model import GraphModel
+from uhat.notations.dsl.reader import declared_parameters, read_dsl, read_value
 
 SAMPLE = (Path(__file__).parent.parent / "samples" / "model.uhat").read_text()
 
@@ -47,6 +52,19 @@ def test_the_stored_sample(n):
         ("sum(k in 1..3: sum(m in k..3: m * x))", [14, -28, 42, 14]),
         ("sum(k in 1..0: x)", [0] * 4),
         ("(x  # a comment (\n  + 1)", [2, -1, 4, 2]),
+        ("x > 1", [0, 0, 1, 0]),
+        ("-2 < x <= 1", [1, 0, 0, 1]),
+        ("not x == 1 and x or 'b' if x ≠ 3 else 7", [0, 1, 7, 0]),
+        ("not -x", [1, 0, 1, 1]),
+        ("1 if x > 2 else 2 if x > 0 else 3", [2, 3, 1, 2]),
+        ("-x^2 + x * x[h]", [-1, -6, -15, 2]),
+        ("x[h] % 3 + 10 * (x[h] // 2) + 7 // 2 % 2", [1, 2, -8, 11]),
+        ("max(k in 1..3: k * x) + min(k in 1..2: k)", [4, -1, 10, 4]),
+        ("any(k in 2..3: x == k) + 2 * all(k in 1..2: x < k)", [0, 2, 1, 0]),
+        ("any(k in 1..0: x) + 2 * all(k in 1..0: x) + 4 * any(x, 'b') + 8 * all(x, 'c')", [6, 6, 14, 6]),
+        ("undefined if 0 else 0 and undefined or 1 or undefined", [1] * 4),
+        ("token[h] == 'a'", [0, 1, 0, 0]),
+        ("token != token[h][h][h]", [1, 1, 1, 0]),
         ("2\u00a0×\u00a0x − ‘a’", [1, -4, 6, 1]),
     ],
 )
@@ -71,6 +89,10 @@ def test_expressions(expression, values):
         ("leftmost j maximizing (x[j] + 7) * 2 * (x[i] - 1)", [1, 2, 3, 1]),
         ("rightmost j maximizing -(x - 1)[i] * (1 - x[j] + 'a'[j]) * 3", [4, 2, 3, 4]),
         ("rightmost j maximizing sum(k in 1..2: k * 'a'[i] * 'b'[j]) + 'c'[j]", [2, 3, 3, 2]),
+        ("leftmost j < i minimizing (x[i] - x[j])^2", [None, 1, 1, 1]),
+        ("rightmost j maximizing x[j]^2 * (x[i] < 0) - abs(x[j])", [4, 3, 4, 4]),
+        ("leftmost j maximizing token[i] == token[j]", [1, 2, 3, 1]),
+        ("rightmost j maximizing (token[j] != token[i]) * (x[j] > 0 and 'a'[j])", [4, 4, 4, 4]),
         ("rightmost j maximizing 5", [4, 4, 4, 4]),
     ],
 )
@@ -97,12 +119,89 @@ def test_loops_nest_and_index_values_heads_and_tables():
 
 @pytest.mark.parametrize(
     "name",
-    ["end", "for", "head", "embed", "accept", "param", "alphabet", "sum", "in", "leftmost", "i", "größe"],
+    re.findall(
+        r"\w+",
+        "end for head embed accept param alphabet sum in leftmost i größe "
+        "and or not if else position repeat bos eos output def category token any all",
+    ),
 )
 def test_keywords_are_not_reserved(name):
+    indexed = f"{name} {{1}} = 'a'\n{name}{{2}} = {name}{{1}} - 1\naccept {name}{{2}} + 1 > 0"
+    assert read(f"alphabet a b\n{indexed}").accepts("ba")
+    mixed = f"{name} = 2 * 'a'\ny = {name} - 1\naccept ({name} if {name} and not y - 1 else {name} - 1) == 2"
+    assert [read(f"alphabet a b\n{mixed}").accepts(word) for word in "ab"] == [True, False]
     model = read(f"alphabet a b\nfor k in 1..1\n{name} = 'a'\nend\nended = {name}\naccept ended + {name} > 1")
     assert model.trace("ba").values[name] == [0, 1]
     assert model.accepts("ba")
+
+
+def test_functions_take_values_heads_scores_and_categories():
+    result = trace(
+        "def changed(x, h) = x != x[h]\n"
+        "def distance(u, v) = (u - v)^2\n"
+        "def triangle(n) = sum(k in 1..n: k)\n"
+        "def back(x, n) = back(x, n - 1)[p] if n else x\n"
+        "head p = rightmost j < i\n"
+        "head far = leftmost j maximizing distance(x[i], x[j])\n"
+        "y = sum(k in 1..3: triangle(k)) * changed(token, p)\n"
+        "z = back(x, 2)",
+        "aabc",
+    )
+    assert (result.values["y"], result.values["z"]) == ([10, 0, 10, 10], [0, 0, 1, 1])
+    assert result.heads["far"] == [3, 3, 4, 3]
+
+
+def test_a_list_names_its_items():
+    values = trace("w = [5, k * x for k in 2..3, 'a',]\nrow{7} = [w{2}]").values
+    assert [values[name][0] for name in ("w{1}", "w{2}", "w{3}", "w{4}", "row{7,1}")] == [5, 2, 3, 1, 2]
+
+
+def test_a_category_shows_its_symbols_in_a_trace():
+    result = trace("head p = rightmost j < i\ncategory sign = {zero: 1, plus: x, minus: -x}\nlast = sign[p]")
+    assert result.categories == {
+        "sign": ["zero", "minus", "plus", "zero"],
+        "last": [None, "zero", "minus", "plus"],
+    }
+    assert ["-", "zero", "minus", "plus"] in [row.cells for row in result.table()]
+
+
+@pytest.mark.parametrize("n", [1, 3])
+def test_the_alphabet_and_its_embedding_follow_a_param(n):
+    text = (
+        "# A comment.\nparam n = 2\nalphabet x t{1..n}, {0 .. n - 1} '('{n..n} 'u{1..2}'\n"
+        "embed e = {x: 9, t{k}: k^2 for k in 1..n, ''{0}: -1}\naccept e == n^2 or '('{n}"
+    )
+    model, numbers = read(text, n=n), range(1, n + 1)
+    assert model.alphabet.symbols == ("x", *(f"t{k}" for k in numbers), *"012"[:n], f"({n}", "u{1..2}")
+    assert model.trace(["x", f"t{n}", "0"]).values["e"] == [9, n * n, -1]
+    assert model.accepts([f"t{n}"]) and model.accepts([f"({n}"])
+
+
+@pytest.mark.parametrize("symbol", ["a..z", "0..9", "t{1..3}"])
+def test_what_only_looks_like_a_range_is_one_symbol_with_a_note(symbol):
+    with pytest.warns(Note, match="read as one symbol"):
+        assert read(f"alphabet {symbol}\naccept 1 > 0").alphabet.symbols == (symbol,)
+    with warnings.catch_warnings(action="error"):
+        assert read(f"alphabet '{symbol}' ..\naccept 1 > 0").alphabet.symbols == (symbol, "..")
+
+
+def test_a_condition_over_the_names_of_a_model():
+    lines = "param n = 2\nhead p = rightmost j < i\nend = 'a'[p]\nx{n} = 3\nlast = token[p]"
+    model = read(f"alphabet a b\n{lines}\naccept 1").over(Alphabet("ba"))
+
+    def column(condition):
+        graph = model.graph.over(model.graph.alphabet)
+        return (
+            GraphModel(graph, read_value(Source.of_text(condition), graph, Limits()))
+            .trace("aab")
+            .values["accept"]
+        )
+
+    assert column("end") == [0, 1, 1]
+    assert column("x{n} * end[p] + (last == token)") == [0, 1, 3]
+    with pytest.raises(InputError, match="did you mean last") as caught:
+        column("1 and lost")
+    assert caught.value.column == 7
 
 
 def test_brackets_are_letters_like_any_other():
@@ -123,11 +222,35 @@ FAULTS = [
     ("y = x[x]", 7, "not a head"),
     ("y = x[g]", 7, "g is not defined"),
     ("y = x[j]", 5, "score"),
-    ("y = x * x", 9, "only by a constant"),
     ("y = 1 / x", 9, "constant"),
     ("y = 1/0", 7, "zero denominator"),
     ("y = 0^-1", 5, "zero denominator"),
-    ("y = x^2", 5, "constant"),
+    ("y = x^-2", 5, "negative powers"),
+    ("y = 2^x", 7, "constant"),
+    ("y = x^(10^9)", 5, "10,000 digits"),
+    ("y = x[h]^(10^9)", 5, "10,000 digits"),
+    ("y = x % 0", 9, "zero denominator"),
+    ("y = x if x", 11, "ends too early"),
+    ("y = token + 1", 5, "not a number"),
+    ("y = token < token", 5, "not a number"),
+    ("y = token == x", 5, "not a number"),
+    ("y = token if x else 0", 5, "not a number"),
+    ("y = token == 'z'", 14, "no symbol 'z'"),
+    ("y = 'a'{1}", 5, "'a1' is not in the alphabet"),
+    ("y = max(k in 1..0: x)", 5, "at least one"),
+    ("category c = {}", 14, "no entry"),
+    ("category c = {'': 1}", 15, "not a symbol"),
+    ("category c = {u: 1, u: 2, v: 3}", 21, "twice"),
+    ("embed e = {a: 1, z: 2, b: 3}", 18, "not in the alphabet"),
+    ("embed e = {a: 1/0, b: 3}", 17, "zero denominator"),
+    ("embed e = {a: k for k in 1..2}", 12, "twice"),
+    ("position p = []", 14, "no entry"),
+    ("position p = [1] repeat []", 25, "no entry"),
+    ("position p = [x]", 15, "constant"),
+    ("position p = [0 for k in 1..10^9]", 21, "1,000,000"),
+    ("bos 'a'", 5, "also a letter"),
+    ("eos ''", 5, "not a symbol"),
+    ("def f(u, u) = u", 5, "one name"),
     ("y = 2^0.5", 7, "whole number"),
     ("y = 2^2^2^2^2", 5, "10,000 digits"),
     ("y = 9^9^9^9", 7, "10,000 digits"),
@@ -136,7 +259,7 @@ FAULTS = [
     ("y = exp(x)", 5, "no function exp"),
     ("y = relu(x, x)", 13, "one argument"),
     ("y = sum(x)", 5, "range"),
-    ("y = max(k in 1..2: x)", 5, "only sum"),
+    ("y = abs(k in 1..2: x)", 5, "no range"),
     ("y = x +", 8, "ends too early"),
     ("y = 2 x", 7, "'x' is not expected"),
     ("y = x @ x", 7, "'@' is not expected"),
@@ -156,10 +279,13 @@ FAULTS = [
     ("head g = j < i", 10, "'leftmost' or 'rightmost'"),
     ("head g = leftmost j maximizing x", 32, "needs its position"),
     ("head g = leftmost j maximizing x[j] + x[h]", 39, "needs its position"),
-    ("head g = leftmost j maximizing x[j] * x[j]", 39, "not bilinear"),
-    ("head g = leftmost j maximizing (x[i] + x[j]) * x[i]", 48, "not bilinear"),
-    ("head g = leftmost j maximizing x[j]^2", 32, "at most one e[j]"),
-    ("head g = leftmost j maximizing abs(x[j])", 36, "bilinear"),
+    ("head g = leftmost j maximizing x[j] * x", 39, "needs its position"),
+    ("head g = leftmost j maximizing abs(x[j] - x[i])", 32, "mix i and j"),
+    ("head g = leftmost j maximizing x[i] == x[j]", 32, "mix i and j"),
+    ("head g = leftmost j maximizing x[i] and x[j]", 32, "mix i and j"),
+    ("head g = leftmost j maximizing x[j] if x[i] else 0", 32, "mix i and j"),
+    ("head g = leftmost j maximizing token[j] == token", 32, "needs its position"),
+    ("head g = leftmost j maximizing token[j]", 32, "not a number"),
     ("param p = 1/2", 11, "whole number"),
     ("for k in 1..2", 1, "never closed"),
     ("end", 1, "closes no loop"),
@@ -184,9 +310,25 @@ def test_a_fault_is_named_with_its_place(line, column, says):
         ("# a comment\nx = 1", 2, "starts with its alphabet"),
         ("alphabet 0 1 #\naccept 1 > 0", 1, "bare #"),
         ("alphabet a\nx = 1\n\n", 2, "no accept line"),
-        ("alphabet a\naccept 1 >= 0", 2, "strict"),
-        ("alphabet a\naccept 1 ≤ 0", 2, "strict"),
-        ("alphabet a\naccept 1", 2, "'<'"),
+        ("alphabet a\naccept 1\noutput {x: 1}", 3, "either an accept line or an output line"),
+        ("alphabet a\noutput {x: 1}\n\naccept 1", 4, "either an accept line or an output line"),
+        ("alphabet a\noutput {}", 2, "no entry"),
+        ("alphabet a\noutput 'a'", 2, "table or a category"),
+        ("alphabet a\naccept token", 2, "not a number"),
+        ("alphabet a\nbos s\nbos t\naccept 1", 3, "already declared"),
+        ("alphabet a\nbos s\neos s\naccept 1", 3, "both the start and the end"),
+        ("alphabet a\nposition p = [1, 2]\nbos s\neos t\naccept 1", 2, "none for a letter"),
+        ("alphabet a\nfor k in 1..1\nbos s\nend\naccept 1", 3, "bos cannot be inside a loop"),
+        ("alphabet a\nfor k in 1..1\ndef f(x) = x\nend\naccept 1", 3, "def cannot be inside a loop"),
+        ("alphabet a\ndef f(x) = x\ndef f(y) = y\naccept 1", 3, "already defined"),
+        ("alphabet a\ndef f(x) = x\naccept f(1, 2)", 3, "takes 1 argument"),
+        ("alphabet a\ndef f(x) = k\naccept sum(k in 1..2: f(1))", 2, "k is not defined"),
+        ("alphabet a\ndef f(x) = 1 + f(x)\naccept f(1)", 2, "limit of 200"),
+        ("param n = 10^9\nalphabet t{1..n}\naccept 1", 2, "65,536"),
+        ("param n = 2\nalphabet t{1..n} t2\naccept 1", 2, "twice"),
+        ("param n = 0\nalphabet t{1..n}\naccept 1", 2, "empty"),
+        ("param n = 2\nalphabet t{1..m}\naccept 1", 2, "m is not defined"),
+        ("param = 2\nalphabet a\naccept 1", 1, "only a param"),
         ("alphabet a\naccept 1 > 0\nx = 1", 3, "follow the accept"),
         ("alphabet a\nfor k in 1..2\naccept 1 > 0\nend", 3, "inside a loop"),
         ("alphabet a\nfor k in 1..2\nx = 1\nend", 3, "x{k}"),

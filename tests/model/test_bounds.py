@@ -1,7 +1,7 @@
 from dataclasses import replace
 from random import Random
 
-from tests.sampling import random_model, words
+from tests.sampling import framed, random_model, words
 from uhat.model.bounds import vector_bounds
 from uhat.model.layers import NamedValue
 
@@ -16,7 +16,7 @@ def showing_everything(model):
 def test_bounds_hold_for_every_value():
     rng = Random(4)
     for _ in range(15):
-        model = showing_everything(random_model(rng))
+        model = showing_everything(framed(rng, random_model(rng)))
         bounds = list(vector_bounds(model))
         for word in words(model.alphabet, 3):
             values = model.record(word).values

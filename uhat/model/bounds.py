@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import lcm
 from typing import NamedTuple
 
@@ -17,6 +17,10 @@ class Bound(NamedTuple):
     high: Number
     denominator: int
 
+    @staticmethod
+    def of(numbers: Collection[Number]) -> Bound:
+        return Bound(min(numbers), max(numbers), lcm(*(number.denominator for number in numbers)))
+
     @property
     def magnitude(self) -> Number:
         return max(-self.low, self.high)
@@ -27,8 +31,13 @@ class Bound(NamedTuple):
 
 def vector_bounds(model: Model) -> Iterator[list[Bound]]:
     """The bounds on each coordinate of the embedding, and then after each layer."""
-    columns = ([row.get(k, 0) for row in model.embedding] for k in range(model.embedding_width))
-    vector = [Bound(min(c), max(c), lcm(*(value.denominator for value in c))) for c in columns]
+    added = (*model.positions.prefix, *model.positions.cycle) or ({},)
+    vector = [
+        row_bound(
+            {0: 1, 1: 1}, 0, [Bound.of([row.get(k, 0) for row in rows]) for rows in (model.embedding, added)]
+        )
+        for k in range(model.embedding_width)
+    ]
     yield vector
     for layer in model.layers:
         if isinstance(layer, Relu):

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet, Letter, Word
+from automata.support.errors import InputError
+from automata.support.numbers import counted
+from automata.support.quoting import quote
+from automata.trace import Trace
 
 
 class Frame(NamedTuple):
@@ -31,3 +37,39 @@ class Frame(NamedTuple):
 
     def fits(self, length: int) -> bool:
         return self.context is None or length <= self.context
+
+    def require_fit(self, word: Word) -> None:
+        if not self.fits(len(word)):
+            raise InputError(
+                f"the word has {len(word):,} letters, but the model's context is {self.context:,}",
+                "its table of positions ends there",
+            )
+
+    def traced(self, run: Callable[[Word], Trace], word: Word) -> Trace:
+        """The trace of a word that fits, from the `run` on its tokens."""
+        self.require_fit(word)
+        return replace(run(self.around(word)), word=word, bos=self.bos, eos=self.eos)
+
+    def with_mark(self, role: str, symbol: str, letters: Alphabet) -> Frame:
+        """The frame with its "bos" or "eos" set. The caller adds the place to any error."""
+        (symbol,) = Alphabet([symbol]).symbols
+        token = f"{'start' if role == 'bos' else 'end'} token"
+        if getattr(self, role) is not None:
+            raise InputError(f"the {token} is already declared", "remove one")
+        if symbol in letters.index:
+            raise InputError(f"the {token} {quote(symbol)} is also a letter", "choose a symbol of its own")
+        if symbol in self.marks:
+            raise InputError(f"{quote(symbol)} is both the start and the end token", "choose two symbols")
+        frame = self._replace(bos=symbol) if role == "bos" else self._replace(eos=symbol)
+        frame.tokens(letters)  # They must keep within the limit on symbols.
+        return frame
+
+    def with_table(self, entries: int) -> Frame:
+        """The frame with the context that a table of positions leaves, once the tokens have their entries."""
+        if not entries:
+            raise InputError("this table has no entry", "list a number for each position")
+        if entries <= len(self.marks):
+            problem = f"this table has {counted(entries, 'position')}, which leaves none for a letter"
+            raise InputError(problem, "the start and end tokens take one each")
+        context = entries - len(self.marks)
+        return self._replace(context=min(context, self.context or context))

@@ -143,6 +143,8 @@ class Graph:
         self.heads: list[HeadNode] = []
         self.names: dict[str, Value] = {}
         self.comments: dict[str, str] = {}  # To print above a name's line, or under "" above them all.
+        self.categories: dict[str, Mapping[str, int]] = {}  # For a name that holds symbols, their codes.
+        self.parameters: dict[str, int] = {}
         self._nodes: dict[Node, Value] = {}
         self._heads: dict[HeadNode, int] = {}
 
@@ -156,6 +158,7 @@ class Graph:
                 twin._node(node)
         twin.heads, twin._heads = list(self.heads), dict(self._heads)
         twin.names, twin.comments = dict(self.names), dict(self.comments)
+        twin.categories, twin.parameters = dict(self.categories), dict(self.parameters)
         return twin
 
     def letter(self, symbol: str) -> Value:
@@ -217,6 +220,11 @@ class Graph:
     def share(self, value: Value) -> Value:
         """The same value, held if it is large. Sums of earlier sums then stay linear in size."""
         return self.hold(value) if len(value.terms) > _SHARED_TERMS or value.bits > _SHARED_BITS else value
+
+    def by_letter(self, value: Value) -> Mapping[int, Number]:
+        """The sum of a value's letter tables, where it is not zero, by the letter's index."""
+        tables = ((x, node) for k, x in value.terms.items() if isinstance(node := self.nodes[k], LetterTable))
+        return Value.combination((x, Value(dict(table.entries))) for x, table in tables).terms
 
     def operands(self, head: int) -> list[Value]:
         """The queries and keys of a head."""

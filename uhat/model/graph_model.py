@@ -16,6 +16,7 @@ from uhat.model.frame import Frame
 from uhat.model.graph import Graph, Value
 from uhat.model.layout import lay_out
 from uhat.model.lifting import lift
+from uhat.model.measures import head_facts, model_facts
 from uhat.model.model import Model
 
 
@@ -46,13 +47,18 @@ class GraphModel(Language):
         return self.frame.fits(len(word)) and self._evaluator.accepts(self.frame.around(word))
 
     def record(self, word: Word) -> Trace:
-        return self._evaluator.trace(self.frame.around(word))
+        trace = self.frame.traced(self._evaluator.trace, word)
+        values, categories = dict(trace.values), {}
+        for name, codes in self.graph.categories.items():
+            symbols: dict[object, str] = {code: symbol for symbol, code in codes.items()}
+            categories[name] = [symbols.get(code) for code in values.pop(name)]
+        return replace(trace, values=values, categories=categories)
 
     def content(self) -> object:
         return self.wording or self.matrices.content()
 
     def describe(self) -> dict[str, object]:
-        return self.matrices.describe()
+        return {**model_facts(self.matrices), **head_facts(self.graph, [self.accept])}
 
     def over(self, alphabet: Alphabet) -> GraphModel:
         require_same_symbols(self.alphabet, alphabet)

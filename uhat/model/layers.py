@@ -23,6 +23,10 @@ class Mask(StrEnum):
     FROM = "j>=i"
     ALL = "all"
 
+    @property
+    def is_causal(self) -> bool:
+        return self in (Mask.BEFORE, Mask.UP_TO)
+
 
 class Tie(StrEnum):
     LEFTMOST = "leftmost"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from math import lcm
 
@@ -18,19 +18,21 @@ from uhat.model.schedule import Step, schedule
 _Form = tuple[Row, Number]  # A row and its bias.
 
 
-def lay_out(graph: Graph, accept: Value, frame: Frame = Frame()) -> Model:  # noqa: B008
+def lay_out(graph: Graph, accept: Value, frame: Frame = Frame(), results: Collection[str] = ()) -> Model:  # noqa: B008
     """The model that accepts when `accept` is positive at the last position.
 
     Independent ReLUs share a layer, and so do independent reads of one head; a head that is read again
     later takes another layer. A coordinate lasts only while something needs it. The graph's names and
-    named heads appear in the model's traces. Raises `LimitReached` past the limits on width and size.
+    named heads appear in the model's traces, and the names in `results` read the final vector. With
+    those, `accept` must be zero.
+    Raises `LimitReached` past the limits on width and size.
     """
     one = graph.table(dict.fromkeys(graph.alphabet.symbols, 1))
     roots = [accept, *graph.names.values()]
     read = {node.head for k in graph.cone(roots) if isinstance(node := graph.nodes[k], Read)}
     idle = [graph.read(k, ONE) for k, head in enumerate(graph.heads) if head.name and k not in read]
     nodes = graph.cone([*roots, *idle, one])
-    return _Layout(graph, one, nodes, frame).run(schedule(graph, nodes), accept)
+    return _Layout(graph, one, nodes, frame).run(schedule(graph, nodes), accept, set(results))
 
 
 class _Use:
@@ -66,14 +68,14 @@ class _Layout:
         self.units: list[Row] = []
         self.partial_sums = count(len(graph.nodes))
 
-    def run(self, steps: Sequence[Step], accept: Value) -> Model:
+    def run(self, steps: Sequence[Step], accept: Value, results: Collection[str]) -> Model:
         needs = [[self._expect(value) for value in self._inputs(step)] for step in steps]
         final = self._expect(accept)
         done_after = {node: done for done, step in enumerate(steps, 1) for node in step.nodes}
-        waiting = [
-            (max((done_after.get(k, 0) for k in value.terms), default=0), name, self._expect(value))
-            for name, value in self.graph.names.items()
-        ]
+        waiting = []
+        for name, value in self.graph.names.items():
+            known = max((done_after.get(k, 0) for k in value.terms), default=0)
+            waiting.append((len(steps) + 1 if name in results else known, name, self._expect(value)))
         waiting.sort(key=lambda entry: -entry[0])
         named: dict[str, NamedValue] = {}
 
@@ -93,8 +95,9 @@ class _Layout:
                 self._attend(self.graph.heads[step.head], step.nodes, uses)
         row, bias = self._take(final)
         if bias or self.open or not self.embedding:
-            row = {self._write([(row, bias)]): 1}
-        place_names(len(steps))
+            first = self._write([] if results else [(row, bias)])
+            row = {} if results else {first: 1}
+        place_names(len(steps) + 1)
         assert self.embedding
         names = tuple(named[name] for name in self.graph.names)
         letters = self.frame.letters(self.graph.alphabet)

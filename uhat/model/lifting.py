@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from uhat.model.graph import ONE, Graph, Value
-from uhat.model.layers import Affine, Attention, NamedValue, Number, Relu, Row
-from uhat.model.model import Model
+from uhat.model.layers import Affine, Attention, Matrices, NamedValue, Number, Relu, Row
 
 # A longer sum gets a node before it is used again. So the graph is at most this many times the model's size.
 _REPEATED_TERMS = 4
 
 
-def lift(model: Model) -> tuple[Graph, Value]:
+def lift(model: Matrices) -> tuple[Graph, Value]:
     """A graph with the model's names, and the value that is positive where it accepts."""
     graph = Graph(model.frame.tokens(model.alphabet))
     names_at: dict[int, list[NamedValue]] = {}
@@ -38,7 +37,7 @@ def _reusable(value: Value, graph: Graph) -> Value:
     return graph.hold(value) if len(value.terms) > _REPEATED_TERMS else graph.share(value)
 
 
-def _embed(model: Model, graph: Graph) -> list[Value]:
+def _embed(model: Matrices, graph: Graph) -> list[Value]:
     vector = []
     for k, table in enumerate(model.embedding_columns()):
         is_one = len(table) == graph.alphabet.size and set(table.values()) == {1}

@@ -4,23 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from uhat.model.graph import Graph, Leaf, Read, Value
 from uhat.model.layers import Affine, Attention, Mask, Matrices, Number, Relu, Row, Tie
 
 _LAYER_BITS = 2  # Which of the three kinds.
 _HEAD_BITS = 4  # Which of the five masks and two tie rules.
 
 
-def model_facts(model: Matrices) -> dict[str, object]:
-    """`depth` counts the attention layers, and `layers` those of every kind."""
+def model_facts(model: Matrices, readout: Affine | None = None) -> dict[str, object]:
+    """`depth` counts the attention layers, and `layers` those of every kind. `readout` scores outputs."""
     heads = [layer for layer in model.layers if isinstance(layer, Attention)]
+    frame = {name: value for name, value in model.frame._asdict().items() if value is not None}
+    if model.positions.cycle:
+        frame |= {
+            "position_prefix": len(model.positions.prefix),
+            "position_cycle": len(model.positions.cycle),
+        }
     return {
+        **frame,
         "width": max(model.widths),
         "depth": len(heads),
         "layers": len(model.layers),
         "masks": [mask.value for mask in Mask if any(head.mask is mask for head in heads)],
         "ties": [tie.value for tie in Tie if any(head.tie is tie for head in heads)],
-        "size": str(size_in_bits(model)),
+        "size": str(size_in_bits(model) + (affine_bits(readout, model.widths[-1]) if readout else 0)),
     }
+
+
+def head_facts(graph: Graph, results: Iterable[Value]) -> dict[str, object]:
+    """The heads that the results depend on, and the longest chain of heads that read each other."""
+    depths: dict[int, int] = {}
+    scored: dict[int, int] = {}  # For each head, the depth of its queries and keys.
+    for index in graph.cone(results):
+        node = graph.nodes[index]
+        depths[index] = (
+            0 if isinstance(node, Leaf) else max(map(depths.__getitem__, node.value.terms), default=0)
+        )
+        if isinstance(node, Read):
+            if node.head not in scored:
+                operands = (k for value in graph.operands(node.head) for k in value.terms)
+                scored[node.head] = max(map(depths.__getitem__, operands), default=0)
+            depths[index] = 1 + max(depths[index], scored[node.head])
+    return {"heads": len(scored), "attention_depth": max(depths.values(), default=0)}
 
 
 def size_in_bits(model: Matrices) -> int:
@@ -30,7 +55,8 @@ def size_in_bits(model: Matrices) -> int:
     Each row takes one more bit, and each coordinate of a ReLU layer its column.
     """
     widths = model.widths
-    bits = rows_bits(model.embedding, widths[0]) + rows_bits([model.accept], widths[-1])
+    embedding = (*model.embedding, *model.positions.prefix, *model.positions.cycle)
+    bits = rows_bits(embedding, widths[0]) + rows_bits([model.accept], widths[-1])
     for layer, width in zip(model.layers, widths, strict=False):
         bits += _LAYER_BITS + _HEAD_BITS * isinstance(layer, Attention)
         if isinstance(layer, Relu):

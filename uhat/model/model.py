@@ -13,7 +13,8 @@ from automata.trace import Trace
 from uhat.model.evaluator import Evaluator
 from uhat.model.frame import Frame
 from uhat.model.layers import Matrices, Positions, layer_content, rows_content
-from uhat.model.measures import model_facts
+from uhat.model.lifting import lift
+from uhat.model.measures import head_facts, model_facts
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,7 +32,7 @@ class Model(Matrices, Language):
         return self.frame.fits(len(word)) and self._evaluator.accepts(self.frame.around(word))
 
     def record(self, word: Word) -> Trace:
-        return self._evaluator.trace(self.frame.around(word))
+        return self.frame.traced(self._evaluator.trace, word)
 
     @cached_property
     def _evaluator(self) -> Evaluator:
@@ -48,7 +49,8 @@ class Model(Matrices, Language):
         return content
 
     def describe(self) -> dict[str, object]:
-        return model_facts(self)
+        graph, accept = lift(self)
+        return {**model_facts(self), **head_facts(graph, [accept])}
 
     def over(self, alphabet: Alphabet) -> Model:
         require_same_symbols(self.alphabet, alphabet)

@@ -7,12 +7,13 @@ from automata.support.limits import Limits
 from automata.support.notebook import listing_html
 from uhat.model.graph_model import GraphModel, lifted
 from uhat.model.model import Model
+from uhat.model.transducer import Transducer
 from uhat.notations.dsl.printer import write_dsl
 
 _LISTED_SIZE = 100_000
 
 
-def model_html(model: GraphModel | Model) -> str:
+def model_html(model: GraphModel | Model | Transducer) -> str:
     facts = model.describe()
     title = f"Transformer of width {facts['width']} and depth {facts['depth']}, {facts['size']} bits"
     limits = Limits(max_size=_LISTED_SIZE)

@@ -12,9 +12,11 @@ from automata.reading.symbols import alphabet_line, comment_lines
 from automata.support.limits import Limits
 from automata.support.numbers import format_weight
 from automata.support.quoting import quote, quote_if_needed
-from uhat.model.graph import ONE, Graph, Leaf, LetterTable, Node, Pointwise, Read, Value
+from uhat.model.frame import Frame
+from uhat.model.graph import ONE, Graph, Leaf, LetterTable, Node, Pointwise, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Number
+from uhat.model.transducer import Transducer
 from uhat.notations.dsl.syntax import NAME
 
 _NAME = re.compile(rf"{NAME}(\{{(0|-?[1-9][0-9]*)(,(0|-?[1-9][0-9]*))*\}})?")
@@ -24,20 +26,31 @@ _INLINE = 60
 _Term = tuple[Number, str]  # A multiple of some text. With no text, a constant.
 
 
-def write_dsl(model: GraphModel, limits: Limits) -> str:
-    """Only the values that acceptance depends on. The text is linear in the size of the graph."""
-    graph = model.graph
-    nodes = graph.cone([model.accept])
-    limits.check_size(graph.size(nodes), "the model")
-    lines = _Printer(graph, nodes, model.accept).lines()
-    return "\n".join([*comment_lines(graph.comments.get("", "")), alphabet_line(model.alphabet), *lines, ""])
+def write_dsl(model: GraphModel | Transducer, limits: Limits) -> str:
+    """Only the values that the result depends on. The text is linear in the graph and the context."""
+    graph, results = model.as_graph() if isinstance(model, Transducer) else (model.graph, [model.accept])
+    nodes, frame = graph.cone(results), model.frame
+    tables = sum(isinstance(graph.nodes[k], PositionTable) for k in nodes)
+    limits.check_size(graph.size(nodes) + tables * (frame.context or 0), "the model")
+    printer = _Printer(graph, nodes, results, frame)
+    lines = [*comment_lines(graph.comments.get("", "")), alphabet_line(model.alphabet)]
+    lines += (f"{role} {quote(mark)}" for role, mark in (("bos", frame.bos), ("eos", frame.eos)) if mark)
+    lines += printer.context_lines() if not tables else ()
+    lines += printer.lines()
+    lines.append(
+        printer.output_line(model.symbols) if isinstance(model, Transducer) else printer.accept_line()
+    )
+    return "\n".join([*lines, ""])
 
 
 class _Printer:
     """Each named value gets a line. Another node gets one unless it is short and is used only once."""
 
-    def __init__(self, graph: Graph, nodes: Sequence[int], accept: Value) -> None:
-        self.graph, self.accept = graph, accept
+    def __init__(self, graph: Graph, nodes: Sequence[int], results: Sequence[Value], frame: Frame) -> None:
+        self.graph = graph
+        self.entries = frame.context and frame.context + len(
+            frame.marks
+        )  # Of a table of positions that ends.
         self.texts: dict[int, str] = {}
         self.heads: dict[int, str] = {}
         self.wishes: dict[int, str] = {}  # The author's name for a node.
@@ -48,6 +61,7 @@ class _Printer:
         self.sums: dict[int, tuple[int, Value]] = {}  # By its newest node, a named sum and its index.
         self.scores: dict[int, list[tuple[Value, Value]]] = {}  # By head.
         self._arrange(nodes)
+        self.results = list(map(self._short, results))
 
     def _arrange(self, nodes: Sequence[int]) -> None:
         """Put each name after the nodes that it reads. A named sum becomes a further node."""
@@ -85,9 +99,18 @@ class _Printer:
                 value = shorter
         return value
 
+    def context_lines(self) -> Iterator[str]:
+        """A table that no value reads still limits the length of words."""
+        if self.entries:
+            name, variable = self._name("", "v"), self._name("", "v")
+            yield f"position {name} = [0 for {variable} in 1..{self.entries}]"
+
     def lines(self) -> Iterator[str]:
-        graph, accept = self.graph, self._short(self.accept)
-        values = [accept, *(node.value for _, node in self.order if isinstance(node, Pointwise | Read))]
+        graph = self.graph
+        values = [
+            *self.results,
+            *(node.value for _, node in self.order if isinstance(node, Pointwise | Read)),
+        ]
         uses = Counter(k for value in values for k in value.terms)
         scored = {
             k for pairs in self.scores.values() for pair in pairs for value in pair for k in value.terms
@@ -105,9 +128,19 @@ class _Printer:
                 is_letter or (is_brief and uses[index] == 1 and index not in scored)
             ):
                 name = self.texts[index] = self._name(self.wishes.get(index, ""), "v")
-                yield f"{'embed ' * text.startswith('{')}{name} = {text}"
+                keyword = "position " if isinstance(node, PositionTable) else "embed " * text.startswith("{")
+                yield f"{keyword}{name} = {text}"
+
+    def output_line(self, symbols: Sequence[str]) -> str:
+        entries = (
+            f"{quote_if_needed(s)}: {self._sum(x)}" for s, x in zip(symbols, self.results, strict=True)
+        )
+        return f"output {{{', '.join(entries)}}}"
+
+    def accept_line(self) -> str:
+        (accept,) = self.results
         positive = Value({k: x for k, x in accept.terms.items() if x > 0}, max(accept.constant, 0))
-        yield f"accept {self._sum(positive)} > {self._sum(positive - accept)}"
+        return f"accept {self._sum(positive)} > {self._sum(positive - accept)}"
 
     def _expression(self, node: Node) -> str:
         symbols = self.graph.alphabet.symbols
@@ -115,7 +148,10 @@ class _Printer:
             return _sum_text([self._at(node.value, self.heads[node.head])])
         if isinstance(node, Pointwise):
             return f"relu({self._sum(node.value)})" if node.rectified else self._sum(node.value)
-        assert isinstance(node, LetterTable)
+        if isinstance(node, PositionTable):
+            if self.entries:
+                return _list_text(list(map(node.at, range(self.entries))))
+            return f"{_list_text(node.prefix)} " * bool(node.prefix) + f"repeat {_list_text(node.cycle)}"
         if [x for _, x in node.entries] == [1]:
             return quote(symbols[node.entries[0][0]])
         return (
@@ -153,6 +189,10 @@ class _Printer:
         if len(terms) == 1:
             return terms[0][0], f"{terms[0][1] or 1}[{where}]"
         return 1, f"({_sum_text(terms)})[{where}]"
+
+
+def _list_text(numbers: Sequence[Number]) -> str:
+    return f"[{', '.join(map(format_weight, numbers))}]"
 
 
 def _sum_text(terms: Sequence[_Term]) -> str:
