@@ -1,0 +1,21 @@
+"""One entry for every question, be it about languages or about models with outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from automata.checking.driver import decide
+from automata.checking.question import Kind
+from automata.checking.result import Result
+from automata.language import Language
+from automata.support.limits import Limits
+
+
+def decide_any(question: str, operands: Sequence[Language], limits: Limits, **search: Any) -> Result:
+    """`question` is `empty`, `equiv`, `subset` or `predicts`. The options are those of `decide`."""
+    if question == "predicts" or any(operand.notation == "transducer" for operand in operands):
+        from uhat.outputs.questions import decide_outputs
+
+        return decide_outputs(question, operands, limits, **search)
+    return decide(cast(Kind, question), operands, limits, **search)

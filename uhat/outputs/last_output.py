@@ -1,0 +1,84 @@
+"""The language that `--output` takes from a model with outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from automata.alphabet import Alphabet, Word
+from automata.language import Language
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from automata.support.quoting import quote, quote_if_needed
+from automata.trace import Trace
+from uhat.model.gadgets import Gadgets
+from uhat.model.graph import Value
+from uhat.model.graph_model import GraphModel
+from uhat.model.layers import Mask, Tie
+from uhat.model.transducer import Transducer
+
+
+@dataclass(frozen=True, repr=False)
+class LastOutput(Language):
+    """The words whose last letter gets one of `symbols`."""
+
+    kind: ClassVar[str] = "uhat"
+    notation: ClassVar[str] = "last_output"
+    model: Transducer
+    symbols: tuple[str, ...]
+
+    @property
+    def alphabet(self) -> Alphabet:  # type: ignore[override]
+        return self.model.alphabet
+
+    @property
+    def context(self) -> int | None:
+        return self.model.context
+
+    def evaluate(self, word: Word) -> bool:
+        return self.model.frame.fits(len(word)) and self.model.transduce(word)[-1] in self.symbols
+
+    def record(self, word: Word) -> Trace:
+        trace = self.model.record(word)
+        assert trace.output
+        return replace(trace, accepted=trace.output[-1] in self.symbols)
+
+    def as_model(self, limits: Limits) -> GraphModel:
+        """It accepts where the best of its symbols beats the best of the others."""
+        graph, scores = self.model.as_graph()
+        gadgets, frame = Gadgets(graph, limits), self.model.frame
+        sides: dict[bool, list[Value]] = {True: [], False: []}
+        for symbol, rank in zip(self.model.symbols, gadgets.ranked(scores), strict=True):
+            sides[symbol in self.symbols].append(rank)
+        if not all(sides.values()):
+            return GraphModel(graph, Value.of(int(bool(sides[True]))), frame)
+        margin = graph.maximum(sides[True]) - graph.maximum(sides[False])
+        if frame.eos:
+            margin = graph.read(graph.head(Mask.BEFORE, Tie.RIGHTMOST), gadgets.positive(margin))
+        return GraphModel(graph, margin, frame)
+
+    def content(self) -> object:
+        return ["last output", self.symbols, self.model.content()]
+
+    def describe(self) -> dict[str, object]:
+        return self.as_model(Limits()).describe()
+
+    def over(self, alphabet: Alphabet) -> LastOutput:
+        return replace(self, model=self.model.over(alphabet))
+
+    def __repr__(self) -> str:
+        return f"<Words that end in the output {' or '.join(map(quote, self.symbols))}>"
+
+
+def select_output(operands: Sequence[Language], typed: str) -> list[Language]:
+    """The operands, with each model that has outputs replaced by the language of one of them."""
+    models = [operand for operand in operands if isinstance(operand, Transducer)]
+    if not models:
+        raise InputError("--output is given, but no operand is a model with outputs", "leave it out")
+    (symbol,) = Alphabet([typed]).symbols
+    for model in models:
+        if symbol not in model.symbols:
+            listed = " ".join(map(quote_if_needed, model.symbols[:20])) + " ..." * (len(model.symbols) > 20)
+            raise InputError(f"the model has no output {quote(symbol)}", f"its outputs are: {listed}")
+    return [LastOutput(x, (symbol,)) if isinstance(x, Transducer) else x for x in operands]
