@@ -1,6 +1,9 @@
 """Each question about outputs, against all short words of the literal reading."""
 
+import json
 import random
+import subprocess
+import sys
 from itertools import product
 
 import pytest
@@ -166,3 +169,24 @@ def test_certificates_hold_for_their_own_operands_only():
     proof = uhat.predicts(FLIP_FLOP, FLIP_FLOPS, certificate=True).certificate
     assert uhat.check(proof, FLIP_FLOP, FLIP_FLOPS)
     assert not uhat.check(proof, FLIP_FLOP, "re:(w0r1)+")
+
+
+def command(*args):
+    done = subprocess.run([sys.executable, "-m", "uhat", *map(str, args)], capture_output=True, text=True)
+    return done.returncode, json.loads(done.stdout) if "--json" in args else done.stderr
+
+
+def test_the_commands_report_outputs():
+    code, report = command("run", INCREMENT, "1011", "--json")
+    assert (code, report["results"][0]["output"]) == (0, list("1100"))
+    code, report = command("predicts", FLIP_FLOP, "re:w1i1.*", "--json")
+    witness = report["witness"]
+    assert (code, witness["word"], witness["predicted"], witness["allowed"]) == (1, ["w"], "0", ["1"])
+
+
+def test_run_refuses_a_word_past_the_context_with_its_place(tmp_path):
+    model, listed = ROOT / "tests" / "samples" / "outputs.uhat", tmp_path / "words.txt"
+    listed.write_text("t1\nt1 t1 t1 t1 t1\n")
+    for arguments, place in ((["--words", listed], "words.txt:2"), (["t1", "t2 " * 5], "<word 2>")):
+        code, message = command("run", model, *arguments)
+        assert code == 2 and place in message and "context is 4" in message

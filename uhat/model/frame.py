@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet, Letter, Word
-from automata.support.errors import InputError
+from automata.support.errors import InputError, Place
 from automata.support.numbers import counted
 from automata.support.quoting import quote
 from automata.trace import Trace
@@ -38,11 +38,12 @@ class Frame(NamedTuple):
     def fits(self, length: int) -> bool:
         return self.context is None or length <= self.context
 
-    def require_fit(self, word: Word) -> None:
+    def require_fit(self, word: Word, place: Place | None = None) -> None:
         if not self.fits(len(word)):
             raise InputError(
                 f"the word has {len(word):,} letters, but the model's context is {self.context:,}",
                 "its table of positions ends there",
+                place,
             )
 
     def traced(self, run: Callable[[Word], Trace], word: Word) -> Trace:

@@ -14,7 +14,7 @@ from uhat.model.bounds import Bound
 from uhat.model.graph import Graph, Leaf, LetterTable, Node, PositionTable, Read, Value, plain
 from uhat.model.layers import Number
 
-_CHEAP_SUMS = 1024
+_CHEAP_LIST = 1024
 
 
 class Ranges:
@@ -25,6 +25,7 @@ class Ranges:
         self._bounds: list[Bound] = []  # Of the first nodes.
         self._declared: dict[int, Collection[Number]] = {}
         self._listed: dict[int, dict[int, Collection[Number] | None]] = defaultdict(dict)  # For each `most`.
+        self._allowance = 0  # The numbers that the current call may still put into long lists.
 
     def bound(self, value: Value) -> Bound:
         for node in self._graph.nodes[len(self._bounds) : max(value.terms, default=-1) + 1]:
@@ -34,19 +35,19 @@ class Ranges:
     def values(self, value: Value, most: int) -> list[Number] | None:
         """Ascending numbers that include all that the value takes, or None if `most` do not suffice."""
         self.bound(value)
-        listed, waiting = self._listed[most], list(value.terms)
+        listed, waiting, self._allowance = self._listed[most], list(value.terms), 2 * most
         while waiting:
             node = self._graph.nodes[index := waiting[-1]]
             if index in listed:
                 waiting.pop()
-            elif known := self._declared.get(index) or _multiples(self._bounds[index], 2):
+            elif known := self._declared.get(index) or self._multiples(self._bounds[index], 2):
                 listed[index] = known
             elif isinstance(node, Leaf):
                 listed[index] = self._numbers_of(node)
             elif missing := [k for k in node.value.terms if k not in listed]:
                 waiting += missing
             elif (inner := self._values_of_sum(node.value, most)) is None:
-                listed[index] = _multiples(self._bounds[index], most)
+                listed[index] = self._multiples(self._bounds[index], most)
             elif isinstance(node, Read):
                 listed[index] = {0, *inner}
             else:
@@ -89,13 +90,13 @@ class Ranges:
         sums, rest = self._split(value)
         for index, weight in rest.items():
             part = self._listed[most][index]
-            if part is None or len(sums) * len(part) > max(most, _CHEAP_SUMS):
+            if part is None or not self._affords(len(sums) * len(part)):
                 break
             sums = {total + addend for addend in [weight * x for x in part] for total in sums}
         else:
             if len(sums) <= most:
                 return sums
-        return _multiples(self._bound_of_sum(value), most)
+        return self._multiples(self._bound_of_sum(value), most)
 
     def _split(self, value: Value) -> tuple[set[Number], dict[int, Number]]:
         """The values of the constant plus the letter tables, which are added exactly, and the other terms."""
@@ -114,10 +115,16 @@ class Ranges:
         numbers = {x for _, x in table.entries}
         return numbers if len(table.entries) == self._graph.alphabet.size else numbers | {0}
 
+    def _multiples(self, bound: Bound, most: int) -> list[Number] | None:
+        """All the numbers that a bound allows, unless they are more than `most`."""
+        low, high = int(bound.low * bound.denominator), int(bound.high * bound.denominator)
+        if high - low >= most or not self._affords(high - low):
+            return None
+        return [plain(Fraction(k, bound.denominator)) for k in range(low, high + 1)]
 
-def _multiples(bound: Bound, most: int) -> list[Number] | None:
-    """All the numbers that a bound allows, unless they are more than `most`."""
-    low, high = int(bound.low * bound.denominator), int(bound.high * bound.denominator)
-    if high - low >= most:
-        return None
-    return [plain(Fraction(k, bound.denominator)) for k in range(low, high + 1)]
+    def _affords(self, numbers: int) -> bool:
+        """Long lists share one allowance, so that a large model is given up as quickly as a small one."""
+        if numbers > max(self._allowance, _CHEAP_LIST):
+            return False
+        self._allowance -= numbers * (numbers > _CHEAP_LIST)
+        return True

@@ -14,7 +14,7 @@ from uhat.model.layers import Mask, Number, Tie
 from uhat.model.operators import Category, Meaning, as_score, as_value
 from uhat.notations.dsl.expressions import Expressions
 from uhat.notations.dsl.scope import HeadIndex
-from uhat.notations.dsl.syntax import Syntax, plain_entries
+from uhat.notations.dsl.syntax import PLAIN_ENTRY, Syntax
 
 _Entry = TypeVar("_Entry")
 
@@ -190,9 +190,15 @@ class Expansion:
         for item in expressions.items(table):
             if item.kind == "entry":
                 enter(item.at, expressions.symbol(item.parts[0]), read(item.parts[1]))
+                continue
+            found = PLAIN_ENTRY.findall(item.text)
+            run = {spelled(symbol): expressions.number(number) for symbol, number in found}
+            is_new = len(run) == len(found) and run.keys().isdisjoint(entries.keys())
+            if is_new and run.keys() <= self._graph.alphabet.index.keys():
+                entries |= run
             else:
-                for at, symbol, number in plain_entries(item):
-                    enter(at, spelled(symbol), expressions.number(number))
+                for entry in PLAIN_ENTRY.finditer(item.text):
+                    enter(item.at + entry.start(), spelled(entry[1]), expressions.number(entry[2]))
         return entries
 
     def _position(self, target: Syntax, *lists: Syntax) -> None:

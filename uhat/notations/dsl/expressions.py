@@ -43,6 +43,7 @@ class Expressions:
         self.operators = Operators(graph, limits)
         self._depth = 0
         self._numbers: dict[str, Number] = {}
+        self._letters: dict[str, Value] = {}
         self._programs: dict[int, tuple[Syntax, list[tuple[_Rule, Syntax, int]]]] = {}  # By `id`.
         self._rules: dict[str, _Rule] = {
             "number": lambda node, _: self.number(node.text),
@@ -63,15 +64,16 @@ class Expressions:
         }
 
     def meaning(self, expression: Syntax) -> Meaning:
-        if id(expression) not in self._programs:
+        program = self._programs.get(id(expression))
+        if program is None:
             steps = [(self._rules[node.kind], node, count) for node, count in expression.postfix()]
-            self._programs[id(expression)] = expression, steps
+            program = self._programs[id(expression)] = expression, steps
         if self._depth > MAX_NESTING:
             problem = f"conditions, calls and ranges nest deeper than the limit of {MAX_NESTING}"
             raise self.scope.error(expression, problem)
         self._depth += 1
         stack: list[Meaning] = []  # Operands wait here, so long expressions use no call stack.
-        for rule, node, count in self._programs[id(expression)][1]:
+        for rule, node, count in program[1]:
             try:
                 if count:
                     stack[-count:] = (rule(node, stack[-count:]),)
@@ -123,9 +125,11 @@ class Expressions:
                 yield item
 
     def _letter(self, node: Syntax, indices: Sequence[Meaning]) -> Meaning:
-        symbol = spelled(node.text) + "_".join(self._indices(node, indices))
-        self.require_token(symbol)
-        return self.graph.letter(symbol)
+        symbol = spelled(node.text) + ("_".join(self._indices(node, indices)) if indices else "")
+        if symbol not in self._letters:
+            self.require_token(symbol)
+            self._letters[symbol] = self.graph.letter(symbol)
+        return self._letters[symbol]
 
     def _named(self, node: Syntax, indices: Sequence[Meaning]) -> Meaning:
         name = self._spell(node, indices) if indices else node.text

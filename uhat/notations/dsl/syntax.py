@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -18,7 +18,8 @@ _BLANK = r"[^\S\n]"
 _QUOTED = QUOTED.replace("*+", "*")
 _SYMBOL = r"[^\s,:{}'\"‘’“”„][^\s,:{}]*"
 _PLAIN_NUMBER = r"-?[0-9]{1,999}(?:\.[0-9]{1,999}|\/[1-9][0-9]{0,999})?"
-_PLAIN_ENTRY = rf"({_SYMBOL}|{_QUOTED}){_BLANK}*:{_BLANK}*({_PLAIN_NUMBER}){_BLANK}*,{_BLANK}*"
+# A symbol and its number. A run of such entries is one token, since a table can have very many.
+PLAIN_ENTRY = re.compile(rf"({_SYMBOL}|{_QUOTED}){_BLANK}*:{_BLANK}*({_PLAIN_NUMBER}){_BLANK}*,{_BLANK}*")
 
 # No keyword is reserved. Where none can stand, lark reads a name. Where both can, what follows decides.
 _STATEMENTS = rf"""
@@ -65,7 +66,7 @@ OUTPUT.2: /output\b(?!{_BLANK}*(\{{({_QUOTED}|[^'"‘’“”„\n])*\}}{_BLANK
 OPEN_TABLE: "{{"
 OPEN_LIST: "["
 SYMBOL: /{_SYMBOL}/
-PLAIN_ENTRIES.2: /(?:{_PLAIN_ENTRY})+/
+PLAIN_ENTRIES.2: /(?:{PLAIN_ENTRY.pattern})+/
 _NEWLINE: /\n\s*/
 """
 _EXPRESSIONS = rf"""
@@ -158,11 +159,6 @@ class Syntax(NamedTuple):
             order.append((node, len(operands)))
             stack += operands
         return order[::-1]
-
-
-def plain_entries(run: Syntax) -> Iterator[tuple[int, str, str]]:
-    """The offset, symbol and number of each entry. They are one token, since a table can have very many."""
-    return ((run.at + entry.start(), entry[1], entry[2]) for entry in re.finditer(_PLAIN_ENTRY, run.text))
 
 
 def _led_by_token(kind: str) -> Callable[[object, list[Any]], Syntax]:
