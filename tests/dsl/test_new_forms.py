@@ -1,6 +1,7 @@
 """Positions, tokens, conditions, products, categories and outputs, against their literal reading."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,21 @@ def test_a_random_text_means_what_it_says(seed):
     assert trace.tokens == run["tokens"]
     assert all(row == run[name] for name, row in trace.values.items() if name != "accept")
     assert all([symbol or 0 for symbol in row] == run[name] for name, row in trace.categories.items())
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_value_survives_being_written(seed):
+    """A verdict hides most faults in a value, so each is made the result in turn."""
+    model = uhat.parse(RandomText(random.Random(seed), context=False).text, "uhat")
+    for value in [*model.graph.names.values()][-3:]:
+        rows = [form.trace("abbaaab").values["accept"] for form in rewritten(replace(model, accept=value))]
+        assert rows == rows[:1] * len(rows)
+
+
+def test_a_sum_that_starts_with_a_relu_is_written_as_a_whole():
+    lines = "head p = rightmost j < i\nx = 'a'[p]\nembed e = {a: 3, b: 2}\noutput {u: (x * e)[p], v: 1}"
+    for form in rewritten(uhat.parse(f"alphabet a b\n{lines}", "uhat")):
+        assert "".join(form.outputs("abbaab")) == "vvuvvu"
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -123,7 +123,8 @@ class _Printer:
                 yield self._head(node.head)
             text = self.texts[index] = self._expression(node)
             is_letter = isinstance(node, LetterTable) and not text.startswith("{")
-            is_brief = graph.names and text.startswith("relu(") and len(text) <= _INLINE
+            # A sum would need brackets where it is used, even if it starts with a ReLU.
+            is_brief = graph.names and isinstance(node, Pointwise) and node.rectified and len(text) <= _INLINE
             if index in self.wishes or not (
                 is_letter or (is_brief and uses[index] == 1 and index not in scored)
             ):
