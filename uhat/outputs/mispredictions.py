@@ -58,7 +58,10 @@ class Mispredictions(Language):
         return self._allowed[state]
 
     def encode(self, builder: CircuitBuilder) -> int:
-        """A union of cases: the specification is in one of some states, and the output is wrong for those."""
+        return builder.any_of(builder.both(*map(builder.encode, case)) for case in self.cases())
+
+    def cases(self) -> list[tuple[Dfa, LastOutput]]:
+        """It is the union of these: the specification is in some states, and the output is wrong there."""
         by_symbol: dict[tuple[str, ...], list[int]] = {}
         by_states: dict[tuple[str, ...], list[int]] = {}
         for state, allowed in enumerate(self._allowed):
@@ -68,12 +71,8 @@ class Mispredictions(Language):
             if wrong:
                 by_states.setdefault(wrong, []).append(state)
         # Each case compiles the model once, so the grouping with fewer is taken.
-        return builder.any_of(
-            builder.both(
-                builder.encode(self._ending_in(states)), builder.encode(LastOutput(self.model, wrong))
-            )
-            for wrong, states in min(by_states, by_symbol, key=len).items()
-        )
+        groups = min(by_states, by_symbol, key=len)
+        return [(self._ending_in(states), LastOutput(self.model, wrong)) for wrong, states in groups.items()]
 
     def content(self) -> object:
         return [self.model.content(), self.spec.kind, self.spec.content()]
