@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
@@ -32,6 +33,7 @@ class _Reading(TypedDict, total=False):
     at: Literal["first", "last"] | None
     dialect: Literal["spot", "black"] | None
     parameters: Mapping[str, int] | None
+    output: str | None
 
 
 class _Budget(TypedDict, total=False):
@@ -79,6 +81,11 @@ def equivalent(left: Spec, right: Spec, **options: Unpack[SearchOptions]) -> Res
 def is_subset(left: Spec, right: Spec, **options: Unpack[SearchOptions]) -> Result:
     """Does `right` accept every word of `left`? If not, the result has the first shortest that it misses."""
     return _ask("subset", [left, right], **options)
+
+
+def predicts(model: Spec, spec: Spec, **options: Unpack[SearchOptions]) -> Result:
+    """After each proper prefix of a word of `spec`, is the model's last output a letter that can follow?"""
+    return _ask("predicts", [model, spec], **options)
 
 
 def check(
@@ -139,7 +146,7 @@ def classify(spec: Spec, **options: Unpack[Options]) -> dict[str, object]:
 
 
 def _ask(
-    kind: Kind,
+    kind: str,
     specs: list[Spec],
     *,
     assume: Spec | None = None,
@@ -174,11 +181,11 @@ def _ask(
         )
 
 
-def _decide(kind: Kind, *languages: Language, limits: Limits, **search: Any) -> Result:
-    from automata.checking.driver import decide
+def _decide(kind: str, *languages: Language, limits: Limits, **search: Any) -> Result:
+    from uhat.deciding import decide_any
 
     operands, assume = _apart(kind, languages)
-    return decide(kind, operands, limits, assume=assume, **search)
+    return decide_any(kind, operands, limits, assume=assume, **search)
 
 
 def _proves(
@@ -187,11 +194,15 @@ def _proves(
     from automata.checking.reproof import check_or_prove_again
 
     operands, assume = _apart(kind, languages)
+    if operands[0].notation == "transducer":
+        from uhat.outputs.questions import certified
+
+        (operands, assume, _), kind = certified(operands, assume, limits), "empty"
     question, fault, _ = check_or_prove_again(source(), operands, assume, limits)
     return fault is None and question == Question(kind, operands, assume, max_length)
 
 
-def _apart(kind: Kind, languages: tuple[Language, ...]) -> tuple[tuple[Language, ...], Language | None]:
+def _apart(kind: str, languages: tuple[Language, ...]) -> tuple[tuple[Language, ...], Language | None]:
     """The operands, and the assumption that may follow them."""
     operands = 1 if kind == "empty" else 2
     return languages[:operands], next(iter(languages[operands:]), None)
@@ -230,7 +241,8 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, Limits]:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     reading = {key: value for key, value in options.items() if key in _Reading.__annotations__}
-    return loading.read_options(**reading), Limits(**{k: v for k, v in options.items() if k not in reading})
+    limits = Limits(**{k: v for k, v in options.items() if k not in reading})
+    return replace(loading.read_options(**reading), limits=limits), limits
 
 
 def _operand(spec: object, notation: str | None = None) -> _Operand:

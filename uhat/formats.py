@@ -19,6 +19,8 @@ def render(language: Language, name: str, limits: Limits) -> str | bytes:
     """The content of a file that holds `language` in the named format. Only AIGER is binary."""
     if name not in WRITABLE:
         raise InputError(f"there is no format {name!r}", f"choose one of: {', '.join(WRITABLE)}")
+    if language.notation == "transducer":
+        return str(call("uhat.outputs.formats:render_transducer", language, name, limits))
     row = NOTATIONS[name]
     assert row.write
     content: str | bytes = call(row.write, TRANSLATIONS[row.written_from or name](language, limits), limits)

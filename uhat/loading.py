@@ -27,6 +27,7 @@ def read_options(
     at: Literal["first", "last"] | None = None,
     dialect: Literal["spot", "black"] | None = None,
     parameters: Mapping[str, int] | None = None,
+    output: str | None = None,
 ) -> ReadOptions:
     """Check what the user gave. Symbols come as a list, or as text like `a,b`."""
     if alphabet is not None and props is not None:
@@ -46,7 +47,7 @@ def read_options(
         declared = _symbols(alphabet, "--alphabet")
     elif props is not None:
         declared = Alphabet(_symbols(props, "--props").symbols, propositional=True)
-    return ReadOptions(alphabet=declared, at=at, dialect=dialect, parameters=dict(parameters))
+    return ReadOptions(alphabet=declared, at=at, dialect=dialect, parameters=dict(parameters), output=output)
 
 
 def load_together(
@@ -84,6 +85,10 @@ def read_together(
     if asking and guessed and any(language.depends_on_alphabet for language in aligned):
         line = alphabet_line(aligned[0].alphabet)
         note(f"the {line} is taken from the patterns; to widen it give --alphabet")
+    if options.output is not None:
+        from uhat.outputs.last_output import select_output
+
+        return select_output(aligned, options.output)
     return aligned
 
 

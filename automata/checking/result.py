@@ -13,6 +13,7 @@ _VERDICTS = {
     "empty": ("empty", "not empty"),
     "equiv": ("equivalent", "not equivalent"),
     "subset": ("a subset", "not a subset"),
+    "predicts": ("predicts rightly", "predicts wrongly"),
 }
 
 
@@ -65,7 +66,7 @@ class Result:
         )
         text = show(self.witness) if self.witness else show(self.prefix or ()) + " ..."
         lines = [verdict, f"{role} (length {format_grouped(self.length or 0)}): {text}"]
-        if self.question != "empty":
+        if self.accepted_by is not None:
             lines.append(f"accepted by the {self.accepted_by} operand only")
         if self.slice is not None:
             lines.append(f"slice: {show(self.slice)}")

@@ -6,6 +6,7 @@ import math
 import re
 from typing import NamedTuple
 
+from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.operations import edges, live_states
 from automata.support.limits import Limits
@@ -30,20 +31,24 @@ class Curve(NamedTuple):
     label_at: complex
 
 
-class Diagram:
-    """Dead states are left out, with the arrows into them. The others keep their numbers."""
+class Diagram(NamedTuple):
+    states: list[int]
+    accepting: frozenset[int]
+    arrows: list[Arrow]
 
-    def __init__(self, dfa: Dfa, limits: Limits) -> None:
+    @staticmethod
+    def of(dfa: Dfa, limits: Limits) -> Diagram:
+        """Dead states are left out, with the arrows into them. The others keep their numbers."""
         limits.check_size(dfa.states * dfa.alphabet.size, "the drawing")
         live = live_states(dfa)
-        self.states = sorted(live | {0})
-        self.accepting = dfa.accepting
-        self.arrows = [
-            Arrow(state, target, _label(symbols, dfa))
-            for state in self.states
+        states = sorted(live | {0})
+        arrows = [
+            Arrow(state, target, symbols_label(symbols, dfa.alphabet))
+            for state in states
             for target, symbols in edges(dfa, state).items()
             if target in live
         ]
+        return Diagram(states, dfa.accepting, arrows)
 
     def layout(self) -> tuple[dict[int, complex], list[Curve]]:
         """The centre of each state, in columns by its distance from the start, and a curve for each arrow."""
@@ -87,15 +92,15 @@ def _arc(start: complex, end: complex, straight: bool, characters: int) -> Curve
     return Curve((start, first, second, end), (start + 3 * first + 3 * second + end) / 8 + clearance * left)
 
 
-def _label(symbols: list[str], dfa: Dfa) -> str:
+def symbols_label(symbols: list[str], alphabet: Alphabet) -> str:
     """Symbols with blanks are quoted, so the words here cannot be taken for symbols."""
-    if len(symbols) <= max(_LISTED_SYMBOLS, dfa.alphabet.size // 2):
-        return ", ".join(map(_shown, symbols))
+    if len(symbols) <= max(_LISTED_SYMBOLS, alphabet.size // 2):
+        return ", ".join(map(symbol_label, symbols))
     listed = set(symbols)
-    others = [symbol for symbol in dfa.alphabet.symbols if symbol not in listed]
-    return "all but " + ", ".join(map(_shown, others)) if others else "any letter"
+    others = [symbol for symbol in alphabet.symbols if symbol not in listed]
+    return "all but " + ", ".join(map(symbol_label, others)) if others else "any letter"
 
 
-def _shown(symbol: str) -> str:
+def symbol_label(symbol: str) -> str:
     text = quote(symbol) if re.search(r"\s|^,|,$", symbol) else symbol
     return "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text)

@@ -10,9 +10,14 @@ _PIECE = 2000  # Graphviz reads quoted strings of at most 16,384 bytes, but join
 
 
 def write_dot(dfa: Dfa, limits: Limits) -> str:
-    diagram = Diagram(dfa, limits)
+    return diagram_dot(Diagram.of(dfa, limits))
+
+
+def diagram_dot(diagram: Diagram) -> str:
     lines = ["digraph dfa {", "  rankdir=LR;", "  node [shape=circle];", "  start [shape=point];"]
-    lines += [f"  {state}{' [shape=doublecircle]' * (state in dfa.accepting)};" for state in diagram.states]
+    lines += [
+        f"  {state}{' [shape=doublecircle]' * (state in diagram.accepting)};" for state in diagram.states
+    ]
     lines.append("  start -> 0;")
     lines += [f"  {source} -> {target} [label={_string(label)}];" for source, target, label in diagram.arrows]
     return "\n".join([*lines, "}\n"])

@@ -9,7 +9,7 @@ from html import escape
 
 from automata.dfa.dfa import Dfa
 from automata.exports.diagram import LETTER_WIDTH, RADIUS, Diagram
-from automata.exports.dot import write_dot
+from automata.exports.dot import diagram_dot
 from automata.support.limits import Limits
 
 _DRAWN_STATES = 60
@@ -18,11 +18,14 @@ _GRAPHVIZ_SECONDS = 20
 
 
 def write_svg(dfa: Dfa, limits: Limits) -> str:
-    """Graphviz lays out a small DFA where it is installed. Otherwise the states stand in columns."""
-    diagram = Diagram(dfa, limits)
+    return diagram_svg(Diagram.of(dfa, limits))
+
+
+def diagram_svg(diagram: Diagram) -> str:
+    """Graphviz lays out a small automaton where it is installed. Otherwise the states stand in columns."""
     if len(diagram.arrows) <= _GRAPHVIZ_ARROWS and (dot := shutil.which("dot")):
         with suppress(OSError, subprocess.SubprocessError, ValueError):
-            source = write_dot(dfa, limits).encode()
+            source = diagram_dot(diagram).encode()
             drawn = subprocess.run(
                 [dot, "-Tsvg"], input=source, capture_output=True, check=True, timeout=_GRAPHVIZ_SECONDS
             )

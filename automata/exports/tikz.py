@@ -28,8 +28,11 @@ def escape_latex(text: str) -> str:
 
 
 def write_tikz(dfa: Dfa, limits: Limits) -> str:
+    return diagram_tikz(Diagram.of(dfa, limits))
+
+
+def diagram_tikz(diagram: Diagram) -> str:
     """A `tikzpicture`, which needs the package `tikz` and none of its libraries."""
-    diagram = Diagram(dfa, limits)
     centres, curves = diagram.layout()
     reach = max(map(abs, [RADIUS, *centres.values(), *(p for curve in curves for p in curve.points)]))
     unit = min(_UNIT, _LARGEST_POINTS / reach)
@@ -47,5 +50,7 @@ def write_tikz(dfa: Dfa, limits: Limits) -> str:
         lines.append(rf"  \draw[->] {start} .. controls {first} and {second} .. {end};")
         lines.append(rf"  \node at {point(curve.label_at)} {{{escape_latex(arrow.label)}}};")
     for state, centre in centres.items():
-        lines.append(rf"  \node[q{', double' * (state in dfa.accepting)}] at {point(centre)} {{{state}}};")
+        lines.append(
+            rf"  \node[q{', double' * (state in diagram.accepting)}] at {point(centre)} {{{state}}};"
+        )
     return "\n".join([*lines, "\\end{tikzpicture}\n"])

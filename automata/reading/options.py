@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from automata.alphabet import Alphabet
+from automata.support.limits import Limits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +20,5 @@ class ReadOptions:
     at: Literal["first", "last"] | None = None
     dialect: Literal["spot", "black"] | None = None
     parameters: Mapping[str, int] = field(default_factory=dict)
+    output: str | None = None  # A model with outputs is read as the words whose last letter gets this one.
+    limits: Limits = field(default_factory=Limits)  # On the products and tables of the DSL.

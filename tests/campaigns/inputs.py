@@ -12,10 +12,12 @@ from automata.reading.options import ReadOptions
 from automata.support.source import Source
 from ltl.language import Ltl
 from tests.brasp.test_programs import by_definition, random_program
+from tests.dsl.literal import RandomText
 from tests.regexes import patterns
 from tests.sampling import formula_holds, model_accepts, random_dfa, random_formula, random_model, words
 from uhat.model.layers import Mask, Tie
 from uhat.notations.dsl.reader import read_dsl
+from uhat.outputs.last_output import LastOutput
 
 _DRAWS = 8
 
@@ -69,6 +71,17 @@ def written_model(rng):
     return Input(model, partial(model_accepts, model))
 
 
+def model_with_conditions(rng):
+    drawn = RandomText(rng)
+    return Input(read_dsl(Source.of_text(drawn.text), ReadOptions()), drawn.result)
+
+
+def last_output(rng):
+    drawn = RandomText(rng, outputs="xyz")
+    language = LastOutput(read_dsl(Source.of_text(drawn.text), ReadOptions()), ("y",))
+    return Input(language, lambda word: (drawn.result(word) or "x")[-1] == "y")
+
+
 def program(rng):
     drawn = random_program(rng)
     return Input(drawn, lambda word: by_definition(drawn, word)[0][drawn.lines[-1].name][-1])
@@ -92,6 +105,7 @@ def automaton(rng):
 
 
 MAKERS = [formula, dense_model, formula, written_model] * 5 + [program, pattern, automaton]
+MAKERS += [model_with_conditions, last_output]
 
 
 def draw(seed):

@@ -32,18 +32,19 @@ class Target(NamedTuple):
 def language(data, notation, printed=None, dialect=None):
     """What is read must run, and its printed text must read back with the same verdict."""
     lettered = notation in ("ltl", "regex") and len(data) % 4 == 0
-    options = ReadOptions(dialect=dialect, alphabet=Alphabet("abcd") if lettered else None)
+    options = ReadOptions(dialect=dialect, alphabet=Alphabet("abcd") if lettered else None, limits=LIMITS)
     first = read(Source.of_bytes(data, "fuzz"), notation, options)
-    word = [first.alphabet.letter(k % first.alphabet.size) for k in (0, 1, 1, 2, 0)]
-    verdict = first.evaluate(word)
-    assert first.record(word).accepted == verdict
+    word = [first.alphabet.letter(k % first.alphabet.size) for k in (0, 1, 1, 2, 0)][: first.context]
+    run = "outputs" if first.notation == "transducer" else "accepts"
+    verdict, trace = getattr(first, run)(word), first.record(word)
+    assert (trace.output if run == "outputs" else trace.accepted) == verdict
     if printed:
         text = render(first, printed, LIMITS)
         try:
             second = read(Source.of_text(text), notation, ReadOptions())
         except uhat.InputError as fault:
             raise AssertionError("the printed text is refused") from fault
-        assert second.accepts(word) == verdict
+        assert getattr(second, run)(word) == verdict
 
 
 def certificate(data):
@@ -106,7 +107,8 @@ TARGETS = {
     "dsl": Target(
         partial(language, notation="uhat", printed="uhat"),
         ["examples/*.uhat", "tests/samples/*.uhat", _RANGES, _RELUS],
-        "param for in .. sum relu leftmost rightmost accept",
+        "param for in .. sum relu leftmost rightmost accept output position repeat bos eos category token "
+        "def not and or if else == <= any all % // [ ]",
         800,
     ),
     "ltl": Target(
@@ -136,7 +138,7 @@ TARGETS = {
         "leftmost rightmost (i) (j) j<i j>i j<=i := Q_a 0 1 ¬ ∧ ◀ ▶",
         400,
     ),
-    "model": _json("json", "tests/samples/model.json"),
+    "model": _json("json", *(f"tests/samples/{name}.json" for name in ("model", "framed", "outputs"))),
     "rnn": _json("rnn", "tests/samples/rnn.json", "examples/*.rnn.json"),
     "dfa": _json("dfa", "tests/samples/*.dfa.json", "examples/*.dfa.json"),
     "tiling": _json(None, "tests/samples/*.tiling.json", "examples/*.tiling.json"),

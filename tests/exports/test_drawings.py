@@ -62,7 +62,7 @@ def test_svg_is_well_formed_with_or_without_graphviz(monkeypatch, graphviz):
 
 
 def test_long_lists_of_symbols_are_shortened():
-    arrows = Diagram(dfa_of("[^a].", "abcdefghijkl"), Limits()).arrows
+    arrows = Diagram.of(dfa_of("[^a].", "abcdefghijkl"), Limits()).arrows
     assert [arrow.label for arrow in arrows] == ["all but a", "any letter"]
 
 

@@ -214,3 +214,9 @@ def built(embedding, readout):
 def test_careless_calls_are_refused(call, says):
     with pytest.raises(uhat.InputError, match=says):
         call(learning.Transformer.standard("ab"))
+
+
+@pytest.mark.parametrize("line", ["bos '<s>'", "position p = [1, 1]", "position p = repeat [0, 1]"])
+def test_a_module_is_refused_for_what_it_would_drop(line):
+    with pytest.raises(uhat.InputError, match="the module has no"):
+        learning.to_module(uhat.parse(f"alphabet a\n{line}\naccept 1", "uhat"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import takewhile
 
 from automata.language import Language
@@ -103,6 +103,10 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "-D", dest="defines", action="append", default=[], metavar="NAME=N", help="set a param of the DSL"
     )
+    if not _declares(parser, "--output"):
+        group.add_argument(
+            "--output", dest="last_output", metavar="SYMBOL", help="take the words that end in this output"
+        )
 
 
 class LastCounts(argparse.Action):
@@ -142,7 +146,10 @@ def options_of(args: argparse.Namespace) -> ReadOptions:
             parameters[name.strip()] = integer(value)
         except argparse.ArgumentTypeError:
             raise InputError(f"-D {define} does not set a whole number", "write it as -D n=5") from None
-    return read_options(args.alphabet, args.props, args.at, args.dialect, parameters)
+    options = read_options(
+        args.alphabet, args.props, args.at, args.dialect, parameters, vars(args).get("last_output")
+    )
+    return replace(options, limits=limits_of(args))
 
 
 def load_specs(args: argparse.Namespace, *references: str) -> list[Language]:

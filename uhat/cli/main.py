@@ -25,6 +25,7 @@ COMMANDS = {
     "empty": "decide whether a SPEC accepts no word",
     "equiv": "decide whether two SPECs accept the same words",
     "subset": "decide whether every word of one SPEC is in another",
+    "predicts": "decide whether a model's last output can always come next in a SPEC",
     "check": "check the certificate of a yes",
     "translate": "write a SPEC in another notation",
     "info": "show the alphabet and the sizes of a SPEC",

@@ -6,7 +6,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from automata.checking.driver import ENGINE_OPTIONS, decide
+from automata.checking.driver import ENGINE_OPTIONS
 from automata.checking.question import Kind
 from automata.checking.result import Result
 from automata.language import Language
@@ -23,6 +23,7 @@ from uhat.cli.arguments import (
 )
 from uhat.cli.files import EvidenceFile, input_paths
 from uhat.cli.output import Exit, print_json, print_note
+from uhat.deciding import decide_any
 
 
 def add_question_options(parser: argparse.ArgumentParser) -> None:
@@ -45,14 +46,12 @@ def add_question_options(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def ask(
-    kind: Kind, operands: Sequence[Language], assume: Language | None, args: argparse.Namespace
-) -> Result:
+def ask(kind: str, operands: Sequence[Language], assume: Language | None, args: argparse.Namespace) -> Result:
     """Decide, and write the certificate."""
     certify = args.certificate is not None
     if certify:
         _require_own_file(args)
-    result = decide(
+    result = decide_any(
         kind,
         operands,
         limits_of(args),

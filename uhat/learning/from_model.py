@@ -23,6 +23,11 @@ def model_to_network(model: Model, dtype: torch.dtype, limits: Limits) -> Transf
     """A module in `eval()` mode. A `Note` says so unless `dtype` is shown to compute it exactly."""
     if dtype not in FLOATS:
         raise InputError(f"{dtype} is not a float type", "choose one such as torch.float64")
+    if model.frame.marks or model.positions.prefix or model.positions.cycle:
+        what = "start or end token" if model.frame.marks else "positions"
+        raise InputError(
+            f"the module has no {what}, but this model does", "write it as JSON, which holds them"
+        )
     widths = model.widths
     limits.check_size(_weight_count(model), "the dense module")
     maker = _Maker(dtype)

@@ -28,6 +28,13 @@ NOTATIONS.update(
         to={"uhat": "uhat.model.graph_model:lifted"},
         show={"html": "uhat.notations.dsl.notebook:model_html"},
     ),
+    transducer=Notation(
+        encode="uhat.model.transducer:Transducer.refuse",
+        show={"html": "uhat.notations.dsl.notebook:model_html"},
+    ),
+    last_output=Notation(lowers_to="uhat", to={"uhat": "uhat.outputs.last_output:LastOutput.as_model"}),
+    mismatches=Notation(lowers_to="uhat", to={"uhat": "uhat.outputs.mismatches:Mismatches.as_model"}),
+    mispredictions=Notation(encode="uhat.outputs.mispredictions:Mispredictions.encode"),
     brasp=Notation(
         extensions=(".brasp",),
         read="uhat.notations.brasp.parser:read_brasp",

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 
 from automata.checking.reproof import check_or_prove_again
+from automata.language import Language
 from automata.support.numbers import format_number
 from automata.support.source import Source
 from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
@@ -14,6 +16,7 @@ EXAMPLE = """uhat equiv 'ltl:b & Y a' 're:.*ab' --certificate proof.json
   uhat check proof.json 'ltl:b & Y a' 're:.*ab'"""
 
 _CLAIMS = {"empty": "the SPEC is empty", "equiv": "A and B are equivalent", "subset": "A is a subset of B"}
+_CLAIMS["predicts"] = "the model predicts the SPEC"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,17 +30,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     source = Source.of_file(args.certificate)
-    question, fault, reproved = check_or_prove_again(
-        source, *load_operands(args, args.specs), limits_of(args)
-    )
+    operands: Sequence[Language]
+    (operands, assume), asked = load_operands(args, args.specs), None
+    if operands[0].notation == "transducer":
+        from uhat.outputs.questions import certified
+
+        operands, assume, asked = certified(operands, assume, limits_of(args))
+    question, fault, reproved = check_or_prove_again(source, operands, assume, limits_of(args))
     facts: dict[str, object]
     if fault or question is None:
         text, facts = f"invalid: {fault}", {"reason": fault}
     else:
         bound = None if question.max_length is None else format_number(question.max_length)
         scope = "of every length" if bound is None else f"up to length {bound}"
-        text = f"valid: {_CLAIMS[question.kind]}, for {'the assumed ' * bool(args.assume)}words {scope}"
-        facts = {"question": question.kind, "max_length": bound, "reproved": reproved}
+        text = (
+            f"valid: {_CLAIMS[asked or question.kind]}, for {'the assumed ' * bool(args.assume)}words {scope}"
+        )
+        facts = {"question": asked or question.kind, "max_length": bound, "reproved": reproved}
     if args.json:
         print_json({"valid": fault is None, **facts})
     else:

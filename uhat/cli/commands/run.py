@@ -13,6 +13,7 @@ from automata.support.source import LOOKALIKES, Source
 from automata.trace import Trace, printable
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.output import Exit, print_json
+from uhat.model.frame import Frame
 
 EXAMPLE = "uhat run examples/repeat.uhat abca abc --trace"
 
@@ -34,18 +35,20 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("the SPEC and the words cannot both come from standard input")
     (language,) = load_specs(args, args.spec)
     words: list[Word] = [_word(text, language.alphabet) for text in args.typed]
+    for number, word in enumerate(words, 1):
+        Frame(context=language.context).require_fit(word, Place(f"<word {number}>"))
     if args.words is not None:
-        words += _read_words(Source.of_file(args.words), language.alphabet)
+        words += _read_words(Source.of_file(args.words), language.alphabet, language.context)
     if args.trace:
         _require_room(language, words, limits_of(args))
-    results, all_accepted = [], True
+    results, all_accepted, transduces = [], True, language.notation == "transducer"
     for number, word in enumerate(words):
-        trace = language.record(word) if args.trace else Trace(word, language.evaluate(word))
-        all_accepted &= trace.accepted
+        trace = language.record(word) if args.trace else _untraced(language, word)
+        all_accepted &= trace.accepted or transduces
         if args.json:
-            results.append(_result(trace, args.trace))
+            results.append(_result(trace, args.trace, transduces))
             continue
-        print("\n" * (args.trace and number > 0) + _verdict(trace, language.alphabet))
+        print("\n" * (args.trace and number > 0) + _verdict(trace, language.alphabet, transduces))
         if args.trace:
             from uhat.cli.trace_view import print_trace
 
@@ -53,6 +56,12 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json({"results": results})
     return Exit.YES if all_accepted else Exit.NO
+
+
+def _untraced(language: Language, word: Word) -> Trace:
+    if transduce := getattr(language, "transduce", None):
+        return Trace(word, False, output=transduce(word))
+    return Trace(word, language.evaluate(word))
 
 
 def _word(text: str, alphabet: Alphabet) -> Word:
@@ -69,12 +78,13 @@ def _plain(text: str) -> str:
     return text.translate(str.maketrans(LOOKALIKES))
 
 
-def _read_words(source: Source, alphabet: Alphabet) -> list[Word]:
+def _read_words(source: Source, alphabet: Alphabet, context: int | None = None) -> list[Word]:
     words = []
     for number, line in enumerate(source.text.split("\n"), 1):
         try:
             if (line if line.isascii() or line in alphabet.index else _plain(line)).strip():
                 words.append(_word(line, alphabet))
+                Frame(context=context).require_fit(words[-1])
         except InputError as fault:
             raise InputError(fault.problem, fault.hint, Place(source.name, number, 1)) from None
     if not words:
@@ -84,18 +94,28 @@ def _read_words(source: Source, alphabet: Alphabet) -> list[Word]:
 
 def _require_room(language: Language, words: list[Word], limits: Limits) -> None:
     sample = language.record(words[0][:1])
-    limits.check_size((2 + len(sample.values) + len(sample.heads)) * sum(map(len, words)), "the trace")
+    limits.check_size(
+        (2 + len(sample.values) + len(sample.heads) + len(sample.categories)) * sum(map(len, words)),
+        "the trace",
+    )
 
 
-def _verdict(trace: Trace, alphabet: Alphabet) -> str:
+def _verdict(trace: Trace, alphabet: Alphabet, transduces: bool) -> str:
     shown = printable(alphabet.show(trace.word[:_SHOWN_LETTERS]))
     rest = f" ... ({len(trace.word):,} letters)" if len(trace.word) > _SHOWN_LETTERS else ""
+    if transduces and trace.output:
+        output = Alphabet(dict.fromkeys(trace.output)).show(trace.output)
+        return f"{shown}{rest} -> {printable(output)}"
     return f"{'accepted' if trace.accepted else 'rejected'}  {shown}{rest}"
 
 
-def _result(trace: Trace, traced: bool) -> dict[str, object]:
-    result: dict[str, object] = {"word": trace.word, "accepted": trace.accepted}
+def _result(trace: Trace, traced: bool, transduces: bool) -> dict[str, object]:
+    result: dict[str, object] = {"word": trace.word}
+    result |= {"output": trace.output} if transduces else {"accepted": trace.accepted}
     if traced:
         values = {name: list(map(format_number, row)) for name, row in trace.values.items()}
-        result["trace"] = {"values": values, "heads": {name: list(row) for name, row in trace.heads.items()}}
+        heads = {name: list(row) for name, row in trace.heads.items()}
+        more: dict[str, object] = {"tokens": trace.tokens} if trace.bos or trace.eos else {}
+        more |= {"categories": trace.categories} if trace.categories else {}
+        result["trace"] = {"values": values, "heads": heads, **more}
     return result
