@@ -22,6 +22,8 @@ def render(language: Language, name: str, limits: Limits, *, positions: bool = F
     """
     if name not in WRITABLE:
         raise InputError(f"there is no format {name!r}", f"choose one of: {', '.join(WRITABLE)}")
+    if language.notation == "transducer":
+        return str(call("uhat.outputs.formats:render_transducer", language, name, limits))
     row = NOTATIONS[name]
     assert row.write
     source = row.written_from or name

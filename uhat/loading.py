@@ -32,6 +32,7 @@ def read_options(
     at: Literal["first", "last"] | None = None,
     dialect: Dialect | None = None,
     parameters: Mapping[str, int] | None = None,
+    output: str | None = None,
 ) -> ReadOptions:
     """Check what the user gave. Symbols come as a list, or as text like `a,b`."""
     if alphabet is not None and props is not None:
@@ -53,7 +54,9 @@ def read_options(
     elif props is not None:
         tracks = _symbols(props, "--props").symbols
         declared = Alphabet(tracks, propositional=True)
-    return ReadOptions(alphabet=declared, tracks=tracks, at=at, dialect=dialect, parameters=dict(parameters))
+    return ReadOptions(
+        alphabet=declared, tracks=tracks, at=at, dialect=dialect, parameters=dict(parameters), output=output
+    )
 
 
 def load_together(
@@ -93,6 +96,10 @@ def read_together(
         origin = "patterns" if any(language.kind == "regex" for language in aligned) else "input"
         line = alphabet_line(aligned[0].alphabet)
         note(f"the {line} is taken from the {origin}; to widen it give --alphabet")
+    if options.output is not None:
+        from uhat.outputs.last_output import select_output
+
+        return select_output(aligned, options.output)
     return aligned
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from automata.alphabet import Alphabet
+from automata.support.limits import Limits
 
 Dialect = Literal["spot", "black", "lydia", "ltlf2dfa", "python"]
 DIALECTS: tuple[Dialect, ...] = get_args(Dialect)
@@ -25,6 +26,8 @@ class ReadOptions:
     at: Literal["first", "last"] | None = None
     dialect: Dialect | None = None
     parameters: Mapping[str, int] = field(default_factory=dict)
+    output: str | None = None  # A model with outputs is read as the words whose last letter gets this one.
+    limits: Limits = field(default_factory=Limits)  # On the products and tables of the DSL.
 
     def known_symbols(self) -> Collection[str]:
         """Those that the user has declared anywhere, so that a reader need not doubt them."""
