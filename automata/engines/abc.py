@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import subprocess
 import tempfile
+from pathlib import Path
 
 from automata.circuit.circuit import Circuit
 from automata.engines import bmc
 from automata.search import Proved, Request, Search
 from automata.support.errors import LimitReached
-from automata.support.processes.child import die_with_parent
+from automata.support.processes.lifetime import die_with_parent
 
 
 def abc_program() -> str | None:
@@ -28,23 +28,34 @@ def search(circuit: Circuit, request: Request) -> Search:
     if request.max_length is not None:
         return (yield from bmc.search(circuit, request))  # `pdr` cannot stop at a length.
     yield 0
-    # A file without a name leaves nothing behind when this process is killed.
-    with tempfile.TemporaryFile() as file:
-        file.write(write_aiger(circuit, request.limits))
-        file.seek(0)
-        report = subprocess.run(
-            [program, "-s", "-c", f"read_aiger /dev/fd/{file.fileno()}; pdr"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            cwd=os.sep,
-            pass_fds=(file.fileno(),),
-            preexec_fn=die_with_parent,
-            check=False,
-        ).stdout
+    report = _run_pdr(program, write_aiger(circuit, request.limits))
     # ABC exits with 0 on errors too, so only its words count.
     if "Property proved" in report:
         return Proved()
     if "was asserted" in report:
         return (yield from bmc.search(circuit, request))
     raise LimitReached("ABC gave no verdict; choose another --engine")
+
+
+def _run_pdr(program: str, aiger: bytes) -> str:
+    """ABC opens its input twice, so it needs a file with a name."""
+    with tempfile.TemporaryDirectory(prefix="uhat-", ignore_cleanup_errors=True) as folder:
+        # We may be killed at any moment, so a shell stands by to remove the folder when its input closes.
+        sweeper = subprocess.Popen(
+            ["sh", "-c", 'read line; rm -f "$0/circuit.aig"; rmdir "$0"', folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        with sweeper:
+            Path(folder, "circuit.aig").write_bytes(aiger)
+            return subprocess.run(
+                [program, "-s", "-c", "read_aiger circuit.aig; pdr"],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                cwd=folder,
+                preexec_fn=die_with_parent,
+                check=False,
+            ).stdout

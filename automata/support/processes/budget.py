@@ -34,38 +34,44 @@ def run_bounded(
     The function, its arguments and its result must pickle. `watch` sees each message of the child,
     and a "tick" with the seconds spent several times a second. No process outlives the call.
     """
-    start = polled = time.monotonic()
-    known = ""
+    start = time.monotonic()
+    child = Child(function, *args)
+    try:
+        value: Value = supervise(child, limits, start, watch)
+        return value
+    finally:
+        child.stop()
+
+
+def supervise(
+    child: Child, limits: Limits, start: float, watch: Callable[[str, Any], None] = lambda kind, value: None
+) -> Any:
+    """The result of the call that a child began at the time `start`. The caller stops the child."""
+    polled, known, most = start, "", memory_limit(limits)
 
     def stopped(cause: str) -> LimitReached:
         return LimitReached(f"{cause}; {known}" if known else cause)
 
-    child = Child(function, *args)
-    try:
-        with selectors.DefaultSelector() as selector:
-            selector.register(child, selectors.EVENT_READ)
-            while True:
-                left = start + limits.timeout - time.monotonic() if limits.timeout else POLL_SECONDS
-                if left <= 0:
-                    raise stopped(f"the time limit of {limits.timeout:g} s was reached (raise --timeout)")
-                for kind, value in child.receive() if selector.select(min(left, POLL_SECONDS)) else ():
-                    if kind == "result":
-                        return value  # type: ignore[no-any-return]
-                    if kind == "error":
-                        raise value
-                    if kind == "died":
-                        raise stopped(f"the working process ended with {value}, perhaps short of memory")
-                    if kind == "note":
-                        note(value)
-                    known = value if kind == "known" else known
-                    watch(kind, value)
-                if (now := time.monotonic()) - polled >= POLL_SECONDS:
-                    if child.megabytes() > memory_limit(limits):
-                        raise stopped(
-                            f"the memory limit of {memory_limit(limits):.0f} MB was reached (raise --memory)"
-                        )
-                    watch("tick", now - start)
-                    # Measuring a large process is slow, so it gets at most a tenth of the time.
-                    polled = now + 9 * (time.monotonic() - now)
-    finally:
-        child.stop()
+    with selectors.DefaultSelector() as selector:
+        selector.register(child, selectors.EVENT_READ)
+        while True:
+            left = start + limits.timeout - time.monotonic() if limits.timeout else POLL_SECONDS
+            if left <= 0:
+                raise stopped(f"the time limit of {limits.timeout:g} s was reached (raise --timeout)")
+            for kind, value in child.receive() if selector.select(min(left, POLL_SECONDS)) else ():
+                if kind == "result":
+                    return value
+                if kind == "error":
+                    raise value
+                if kind == "died":
+                    raise stopped(f"the working process ended with {value}, perhaps short of memory")
+                if kind == "note":
+                    note(value)
+                known = value if kind == "known" else known
+                watch(kind, value)
+            if (now := time.monotonic()) - polled >= POLL_SECONDS:
+                if child.megabytes(roughly=True) > most and child.megabytes() > most:
+                    raise stopped(f"the memory limit of {most:.0f} MB was reached (raise --memory)")
+                watch("tick", now - start)
+                # Measuring a large process is slow, so it gets at most a tenth of the time.
+                polled = now + 9 * (time.monotonic() - now)

@@ -1,4 +1,4 @@
-"""One function call in a child process.
+"""Function calls in a child process.
 
 No cooperative check can stop a native BDD or SAT operation, so long work runs where it can be killed.
 """
@@ -8,19 +8,25 @@ from __future__ import annotations
 import contextlib
 import os
 import pickle
+import selectors
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, BinaryIO, NoReturn
 
 import automata
 from automata.notation import NOTATIONS
 from automata.support import status
 from automata.support.errors import Error, InternalError, LimitReached
+from automata.support.processes.lifetime import die_with_parent
 
-_SET_PARENT_DEATH_SIGNAL = 1
+IDLE_SECONDS = 10  # A reusable child ends after so long without a call.
+# Children share the cores among themselves. numpy's own threads would only wait for each other.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
+
 _START = (
     "import pickle, sys; job = open(int(sys.argv[1]), 'rb'); sys.path[:], folders = pickle.load(job); "
     "import automata; automata.__path__ = folders; "
@@ -29,22 +35,42 @@ _START = (
 
 
 class Child:
-    """A running call. Its last message is ("result", value), ("error", exception) or ("died", text)."""
+    """A running call. Its last message is ("result", value), ("error", exception) or ("died", text).
 
-    def __init__(self, function: Callable[..., object], *args: object) -> None:
+    A `reusable` child is always a fresh interpreter, and takes further calls by `submit`.
+    A `pausable` child leads a process group, which takes in whatever it starts.
+    """
+
+    def __init__(
+        self, function: Callable[..., object], *args: object, reusable: bool = False, pausable: bool = False
+    ) -> None:
         self.descriptor, writer = os.pipe()
         self._buffer = bytearray()
         self._process: Any = None
+        self._feeder: int | None = None
         self._stopped = False
         try:
-            self.pid = (
-                self._fork(writer, function, args) if _can_fork() else self._spawn(writer, function, args)
-            )
+            if _can_fork() and not reusable:
+                self.pid = self._fork(writer, lambda: function(*args), pausable)
+                return
+            self.pid = self._spawn(writer, pausable)
         except BaseException:
             os.close(self.descriptor)
             raise
         finally:
             os.close(writer)
+        try:
+            self._feed((sys.path, list(automata.__path__)))
+            self._feed(NOTATIONS)
+            self.submit(function, *args)
+        except BaseException:
+            self.stop()
+            raise
+
+    def submit(self, function: Callable[..., object], *args: object) -> None:
+        """Start the next call, once the last one has ended."""
+        # The inner pickle is opened only when all of it has arrived, so a fault in it blocks no pipe.
+        self._feed(pickle.dumps((function, args)))
 
     def fileno(self) -> int:
         return self.descriptor
@@ -61,14 +87,22 @@ class Child:
             del self._buffer[:end]
         return messages
 
-    def megabytes(self) -> float:
-        """The memory of the child and its descendants, less the pages that they still share with us."""
+    def set_running(self, running: bool) -> None:
+        """Pause a pausable child and its descendants, or let them go on."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # It has ended meanwhile.
+            os.killpg(self.pid, signal.SIGCONT if running else signal.SIGSTOP)
+
+    def megabytes(self, *, roughly: bool = False) -> float:
+        """The memory of the child and its descendants, less the pages that they still share with us.
+
+        `roughly` counts those pages too. That gives an upper bound, and is much quicker.
+        """
         import psutil
 
-        linux, usage = sys.platform == "linux", []
+        precise, usage = sys.platform == "linux" and not roughly, []
         for process in self._family():
             with contextlib.suppress(psutil.Error, OSError):  # The process may have ended meanwhile.
-                usage.append(process.memory_full_info() if linux else process.memory_info())
+                usage.append(process.memory_full_info() if precise else process.memory_info())
         # A kernel without /proc/PID/smaps tells only the resident size.
         total: int = sum(getattr(held, "uss", held.rss) for held in usage)
         if len(usage) > 1 and hasattr(usage[0], "pss"):
@@ -78,18 +112,15 @@ class Child:
         return total / 2**20
 
     def stop(self) -> str:
-        """End the child and its descendants, and say how it ended."""
+        """End the child, and say how it ended. Its descendants end with their parents."""
         if self._stopped:
             return "stopped"
         self._stopped = True
-        # On Linux our descendants die with their parents, which saves looking for them.
-        others = [] if sys.platform == "linux" else self._family()
         with contextlib.suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGKILL)
-        for process in others:
-            with contextlib.suppress(Exception):
-                process.kill()
         os.close(self.descriptor)
+        if self._feeder is not None:
+            os.close(self._feeder)
         try:
             code = (
                 self._process.wait()
@@ -109,52 +140,64 @@ class Child:
         except psutil.Error:
             return []
 
-    def _fork(self, writer: int, function: Callable[..., object], args: tuple[object, ...]) -> int:
+    def _fork(self, writer: int, call: Callable[[], object], pausable: bool) -> int:
         _flush()
         parent = os.getpid()
         with warnings.catch_warnings():
             # Python counts the idle threads of BDD managers, which the child never touches.
             warnings.simplefilter("ignore", DeprecationWarning)
             pid = os.fork()
+        if pausable:
+            # Both sides do this, since either may run first.
+            with contextlib.suppress(OSError):
+                os.setpgid(pid, pid)
         if pid == 0:
             os.close(self.descriptor)
-            _serve(writer, parent, lambda: function(*args))
+            _serve(writer, parent, [call])
         return pid
 
-    def _spawn(self, writer: int, function: Callable[..., object], args: tuple[object, ...]) -> int:
+    def _spawn(self, writer: int, pausable: bool) -> int:
         """Start a fresh interpreter. Unlike multiprocessing, it does not import the caller's script."""
         import subprocess
 
-        job = pickle.dumps((sys.path, list(automata.__path__))) + pickle.dumps((NOTATIONS, function, args))
         reader, feeder = os.pipe()
-        with open(feeder, "wb") as feed:
-            try:
-                command = [sys.executable, "-P", "-c", _START, str(reader), str(writer), str(os.getpid())]
-                self._process = subprocess.Popen(command, pass_fds=(reader, writer))
-            finally:
-                os.close(reader)
-            feed.write(job)
+        command = [sys.executable, "-P", "-c", _START, str(reader), str(writer), str(os.getpid())]
+        try:
+            self._process = subprocess.Popen(
+                command, pass_fds=(reader, writer), process_group=0 if pausable else None
+            )
+        except BaseException:
+            os.close(feeder)
+            raise
+        finally:
+            os.close(reader)
+        self._feeder = feeder
         return int(self._process.pid)
 
-
-def die_with_parent() -> None:
-    """On Linux, have the kernel kill this process when its parent ends."""
-    if sys.platform == "linux":
-        import ctypes
-
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    def _feed(self, value: object) -> None:
+        assert self._feeder is not None
+        # If the child has died, `receive` says how.
+        with contextlib.suppress(BrokenPipeError), open(self._feeder, "wb", closefd=False) as feed:
+            pickle.dump(value, feed)
 
 
-def resume(job: Any, writer: int, parent: int) -> NoReturn:
+def resume(feed: BinaryIO, writer: int, parent: int) -> NoReturn:
     """The entry point of a spawned child."""
 
-    def call() -> object:
-        notations, function, args = pickle.load(job)
-        NOTATIONS.update(notations)
+    def call(job: bytes) -> object:
+        function, args = pickle.loads(job)
         return function(*args)
 
+    def calls() -> Iterator[Callable[[], object]]:
+        NOTATIONS.update(pickle.load(feed))
+        with selectors.DefaultSelector() as selector:
+            selector.register(feed, selectors.EVENT_READ)
+            yield partial(call, pickle.load(feed))
+            while selector.select(IDLE_SECONDS):
+                yield partial(call, pickle.load(feed))
+
     os.set_inheritable(writer, False)
-    _serve(writer, parent, call)
+    _serve(writer, parent, calls())
 
 
 def _can_fork() -> bool:
@@ -163,15 +206,20 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1 and "torch" not in sys.modules
 
 
-def _serve(writer: int, parent: int, call: Callable[[], object]) -> NoReturn:
+def _serve(writer: int, parent: int, calls: Iterable[Callable[[], object]]) -> NoReturn:
     try:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, by stopping us.
+        # The parent answers Ctrl-C, by stopping us. To ignore the signal is not enough, since python-sat
+        # installs a handler of its own while it solves.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         die_with_parent()
+        os.environ.update(ENVIRONMENT | dict(os.environ))
         if os.getppid() == parent:
             status.connect(writer)
-            kind, value = _outcome(call)
-            _flush()
-            status.send(kind, value)
+            for call in calls:
+                outcome = _outcome(call)
+                _flush()
+                status.send(*outcome)
     finally:
         os._exit(0)
 
