@@ -6,17 +6,14 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from automata.alphabet import Letter
-from automata.checking.enumeration import Enumeration
-from automata.checking.portfolio import settle
-from automata.checking.product import first_witness
-from automata.checking.properties import NOTHING_KNOWN, Properties
+from automata.checking.portfolio import glance, translate_question
+from automata.checking.properties import Properties
 from automata.checking.question import Kind, Question, Side
 from automata.checking.result import Result
-from automata.circuit.builder import CannotMirror
-from automata.circuit.circuit import Circuit
+from automata.checking.standing import NOTHING_KNOWN, Standing, Verdict
 from automata.engines import ENGINES, ROUTES
 from automata.language import Language
 from automata.notation import call
@@ -24,22 +21,10 @@ from automata.search import Found, Request, advance
 from automata.support.errors import InputError, InternalError, LimitReached
 from automata.support.limits import Exhausted, Limits
 from automata.support.numbers import format_grouped
+from automata.support.processes.briefly import try_briefly
 from automata.support.status import report_known
 
 ENGINE_OPTIONS = (*dict.fromkeys(engine.option for engine in ENGINES.values()), *ROUTES)
-
-_PATIENCE_GROWTH = 4
-
-
-class Verdict(NamedTuple):
-    """What a step found: a witness that is not yet replayed, or with none a proof."""
-
-    engine: str
-    found: Found | None = None
-    side: Side = "left"  # The operand that accepts the witness.
-    shortest: bool = True
-    first: bool = True
-    certificate: str | None = None
 
 
 def decide(
@@ -64,16 +49,16 @@ def decide(
     if span is not None and not _is_plain(span):
         raise InputError(f"{span!r} is not a slice of consecutive letters", "write it as slice(100, 200)")
     start = time.monotonic()
-    question = Question(kind, tuple(operands), assume, max_length)
+    question = Question.about(kind, operands, assume, max_length)
     # A certificate must cover the bound too, so there it is a counter in the circuit.
-    request = Request(limits, None if certify else max_length, span, first, certify)
+    request = Request(limits, None if certify else question.max_length, span, first, certify)
     report_known(NOTHING_KNOWN)
     try:
         result = _answer(question, request, engine)
     except LimitReached as stop:
         result = Result(question=kind, answer=None, reason=str(stop))
     return replace(
-        result, seconds=time.monotonic() - start, max_length=max_length, assumed=assume is not None
+        result, seconds=time.monotonic() - start, max_length=question.max_length, assumed=assume is not None
     )
 
 
@@ -84,88 +69,84 @@ def _is_plain(span: object) -> bool:
 
 
 def _answer(question: Question, request: Request, engine: str | None) -> Result:
-    verdict = (
-        _force_route(question, request, engine)
-        or _compare_tables(question, request, engine)
-        or _translate_and_search(question, request, engine)
-    )
+    standing = Standing(request, question.max_length)
+    for step in (_force_route, _compare_tables, _glance_if_small, _race):
+        if not standing.settled:
+            step(question, standing, engine)
+    verdict = standing.verdict or _combine_properties(question, standing, engine)
     if verdict.found is not None:
         return _replay(question, request, verdict)
     return Result(question=question.kind, answer=True, engine=verdict.engine, certificate=verdict.certificate)
 
 
-def _force_route(question: Question, request: Request, engine: str | None) -> Verdict | None:
+def _force_route(question: Question, standing: Standing, engine: str | None) -> None:
+    """A route that `--engine` names runs alone, and in this process."""
     if engine not in ROUTES:
-        return None
-    search = call(ROUTES[engine], question, request)
-    while isinstance(news := advance(search), int):
-        if request.excludes(news + 1):
-            return Verdict(engine)
-    if isinstance(news, Found):
-        return (
-            Verdict(engine) if request.excludes(news.length) else Verdict(engine, news, first=request.first)
-        )
-    return Verdict(engine, certificate=news.certificate)
+        return
+    search = call(ROUTES[engine], question, standing.request)
+    try:
+        while not standing.settled:
+            cleared, news = standing.cleared, advance(search)
+            standing.record_route(engine, news)
+            if standing.cleared > cleared:
+                report_known(standing.known)
+            if not isinstance(news, int) and not standing.settled:
+                lack = "certificate" if standing.request.certify else "verdict"
+                raise LimitReached(f"the engine {engine} gave no {lack}; choose another --engine")
+    except LimitReached as stop:
+        raise LimitReached(f"{stop}; {standing.known}") from None
 
 
-def _compare_tables(question: Question, request: Request, engine: str | None) -> Verdict | None:
+def _compare_tables(question: Question, standing: Standing, engine: str | None) -> None:
     """Settles most questions about DFAs and regexes alone."""
-    if engine in (None, "explicit") and not request.certify:
+    request = standing.request
+    tabular = all(language.kind in ("dfa", "regex") for language in question.languages)
+    if tabular and engine in (None, "explicit") and not request.certify:
+        from automata.checking.product import first_witness
+
         with suppress(Exhausted):
             word = first_witness(question, request.limits)
-            return (
-                Verdict("explicit", Found.of_word(word.codes, request), word.side)
-                if word
-                else Verdict("explicit")
-            )
-    return None
+            found = word and Found.of_word(word.codes, request)
+            standing.verdict = Verdict("explicit", found, word.side if word else "left")
 
 
-def _translate_and_search(question: Question, request: Request, engine: str | None) -> Verdict:
-    """Translation gets ever longer turns. Between them, short words are tried on the operands themselves."""
-    words, patience = Enumeration(question), 1
-    while True:
-        start = time.process_time()
-        try:
-            circuit = question.circuit(request.limits, patience=patience, count_length=request.certify)
-        except Exhausted:
-            patience *= _PATIENCE_GROWTH
-        else:
-            return _search(question, circuit, request, engine)
-        if engine is None and (word := words.go_on((time.process_time() - start) / 4)):
-            return Verdict("trial", Found.of_word(word, request))
-        if request.excludes(words.cleared + 1):
-            return Verdict("trial")
+def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:
+    """Settles small questions without another process, and without importing any route."""
+    with suppress(LimitReached):  # A route may still answer.
+        translation = partial(translate_question, question, standing.request)
+        if engine is None and (properties := try_briefly(translation)):
+            standing.adopt(properties)
+            glance(properties)
 
 
-def _search(question: Question, circuit: Circuit, request: Request, engine: str | None) -> Verdict:
-    properties = settle(circuit, request, engine, lambda: _mirror(question, circuit, request))
+def _race(question: Question, standing: Standing, engine: str | None) -> None:
+    from automata.checking.race import race_question
+
+    race_question(question, standing, engine)
+
+
+def _combine_properties(question: Question, standing: Standing, engine: str | None) -> Verdict:
+    properties, request = standing.properties, standing.request
+    assert properties is not None
+    if properties.tied:
+        from automata.checking.race import first_property
+
+        properties.favourite = first_property(properties, engine, standing.known)
     if (found := properties.found) is None:
-        certificate = _certificate(question, circuit, properties) if request.certify else None
+        certificate = _certificate(question, properties) if request.certify else None
         return Verdict(properties.engines, certificate=certificate)
     side: Side = "left" if properties.all[0].outcome is found else "right"
     return Verdict(properties.engines, found, side, properties.cleared >= found.length - 1, request.first)
 
 
-def _mirror(question: Question, circuit: Circuit, request: Request) -> Circuit | None:
-    """The circuit for words read backwards, if it needs fewer guesses. Certificates read forwards."""
-    if not circuit.guesses or request.certify:
-        return None
-    try:
-        mirrored = question.circuit(request.limits, patience=1, mirrored=True)
-    except (CannotMirror, Exhausted, LimitReached):
-        return None
-    return mirrored if mirrored.guesses < circuit.guesses else None
-
-
-def _certificate(question: Question, circuit: Circuit, properties: Properties) -> str:
+def _certificate(question: Question, properties: Properties) -> str:
     from automata.checking.certificates import fault_in, write_certificate
 
     invariant = properties.invariant()
     report_known("the answer is yes, and its certificate is being checked")
-    if fault := fault_in(invariant, circuit):
+    if fault := fault_in(invariant, properties.circuit):
         raise InternalError(f"the proof by {properties.engines} does not check: {fault}")
-    return write_certificate(question, circuit, invariant)
+    return write_certificate(question, properties.circuit, invariant)
 
 
 def _replay(question: Question, request: Request, verdict: Verdict) -> Result:

@@ -1,81 +1,84 @@
-"""Which engines to try on a question, and in what order."""
+"""A question's circuit, made ready for the engines, and which of them are likely to win on it."""
 
 from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable
 
 from automata.checking.properties import Properties, Property
-from automata.checking.race import Job, Race
-from automata.checking.ties import signed_circuit
+from automata.checking.question import Question
+from automata.circuit.builder import CannotMirror
 from automata.circuit.circuit import Circuit
 from automata.circuit.reduction import cone_of_influence, reduce
 from automata.circuit.stepper import can_step
 from automata.engines import ENGINES, Engine, start_search
 from automata.search import Request, advance
 from automata.support.errors import LimitReached
+from automata.support.limits import Exhausted
+from automata.support.status import report_known
 
 _GLANCE_SECONDS = 0.015
 _LARGEST_GLANCE = 2000  # Gates of a circuit that explicit search compiles in about that time.
 _MOST_BDD_VARIABLES = 36  # So few that no single operation, which cannot be stopped, takes long.
 
 
-def settle(
-    circuit: Circuit, request: Request, engine: str | None, mirror: Callable[[], Circuit | None]
-) -> Properties:
-    """Search until no property is open, or raise `LimitReached`."""
-    properties = Properties(circuit, request)
-    for prop in properties.all if engine is None else ():
-        _glance(properties, prop)
-    mirrored = mirror() if properties.open else None
-    for k, prop in enumerate(properties.all):
-        if prop in properties.open:
-            prop.reduction = reduce(prop.reduction)
-            prop.mirror = mirrored and reduce(cone_of_influence(mirrored, mirrored.properties[k])).circuit
-    _race(properties, engine, _rank)
-    if properties.tied:
-        properties.favourite = _first_property(circuit, properties, engine)
+def translate_question(question: Question, request: Request) -> Properties:
+    return Properties(question.circuit(request.limits, count_length=request.certify), request)
+
+
+def glance(properties: Properties) -> None:
+    """A moment of search in this process, so that small questions start no others."""
+    for prop in properties.all:
+        circuit = prop.reduction.circuit
+        if can_step(circuit) and len(circuit.gates) < _LARGEST_GLANCE:
+            name = "explicit"
+        else:
+            name = "forward" if circuit.first_gate <= _MOST_BDD_VARIABLES else "bmc"
+        search = start_search(name, circuit, properties.request)
+        deadline = time.process_time() + _GLANCE_SECONDS
+        with contextlib.suppress(LimitReached):
+            while prop in properties.open and time.process_time() < deadline:
+                properties.record(prop, ENGINES[name].option, advance(search))
+
+
+def prepare(question: Question, request: Request, engine: str | None, begun: Properties | None) -> Properties:
+    """All that the engines wait for. `begun` has been translated and glanced at already."""
+    properties = begun or translate_question(question, request)
+    if engine is None and begun is None:
+        glance(properties)
+    if properties.open:
+        report_known("the circuit is being reduced")
+        mirrored = _mirror(question, properties.circuit, request)
+        for k, prop in enumerate(properties.all):
+            if prop in properties.open:
+                prop.reduction = reduce(prop.reduction)
+                prop.mirror = mirrored and reduce(cone_of_influence(mirrored, mirrored.properties[k])).circuit
     return properties
 
 
-def _first_property(circuit: Circuit, properties: Properties, engine: str | None) -> int:
-    """Which of two tied properties has the first word."""
-    signed = signed_circuit(circuit, [prop.reduction.doomed for prop in properties.all])
-    tie = Properties(signed, Request(properties.request.limits, span=slice(-1, None)), properties.known)
-    tie.all[0].reduction = reduce(tie.all[0].reduction)
-    _race(tie, engine, lambda prop, engine: engine.checker_rank)
-    assert tie.found and tie.found.span
-    return tie.found.span[0] & 1
+def _mirror(question: Question, circuit: Circuit, request: Request) -> Circuit | None:
+    """The circuit for words read backwards, if it needs fewer guesses. Certificates read forwards."""
+    if not circuit.guesses or request.certify:
+        return None
+    try:
+        mirrored = question.circuit(request.limits, patience=1, mirrored=True)
+    except (CannotMirror, Exhausted, LimitReached):
+        return None
+    return mirrored if mirrored.guesses < circuit.guesses else None
 
 
-def _glance(properties: Properties, prop: Property) -> None:
-    """A moment of search in this process, so that small questions start no others."""
-    circuit = prop.reduction.circuit
-    if can_step(circuit) and len(circuit.gates) < _LARGEST_GLANCE:
-        name = "explicit"
-    else:
-        name = "forward" if circuit.first_gate <= _MOST_BDD_VARIABLES else "bmc"
-    search = start_search(name, circuit, properties.request)
-    deadline = time.process_time() + _GLANCE_SECONDS
-    with contextlib.suppress(LimitReached):
-        while prop in properties.open and time.process_time() < deadline:
-            properties.record(prop, ENGINES[name].option, advance(search))
-
-
-def _rank(prop: Property, engine: Engine) -> int:
+def ranked_engines(prop: Property, option: str | None, *, checker: bool = False) -> list[str]:
+    """Those that `--engine` allows, the favourite first. With `checker`, the circuit counts as one."""
     circuit = prop.mirror or prop.reduction.circuit
-    if circuit.guesses or circuit.alphabet.propositional:
-        return engine.other_rank
-    return engine.checker_rank if prop.reduction.doomed else engine.deterministic_rank
 
+    def rank(engine: Engine) -> int:
+        if checker:
+            return engine.checker_rank
+        if circuit.alphabet.propositional:
+            return engine.propositional_rank
+        if circuit.guesses:
+            return engine.guessing_rank
+        return engine.checker_rank if prop.reduction.doomed else engine.deterministic_rank
 
-def _race(properties: Properties, option: str | None, rank: Callable[[Property, Engine], int]) -> None:
     allowed = [name for name, engine in ENGINES.items() if option in (None, engine.option)]
-    jobs = []
-    for prop in properties.open:
-        for place, name in enumerate(sorted(allowed, key=lambda name: rank(prop, ENGINES[name]))):
-            circuit = (ENGINES[name].mirrors and prop.mirror) or prop.reduction.circuit
-            jobs.append(Job(prop, circuit, name, place))
-    if jobs:
-        Race(properties, sorted(jobs, key=lambda job: job.rank)).run()
+    return sorted(allowed, key=lambda name: rank(ENGINES[name]))

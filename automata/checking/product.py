@@ -25,14 +25,10 @@ class Witness(NamedTuple):
 
 
 def first_witness(question: Question, limits: Limits) -> Witness | None:
-    """Raises `Exhausted` for other operands, and where the automata or their product are too large."""
-    languages = [*question.operands, *([] if question.assume is None else [question.assume])]
-    if any(language.kind not in ("dfa", "regex") for language in languages):
-        raise Exhausted
+    """Raises `Exhausted` where the automata or their product are too large."""
     try:
-        return _search(
-            question, [_minimal(language, question.alphabet, limits) for language in languages], limits
-        )
+        dfas = [_minimal(language, question.alphabet, limits) for language in question.languages]
+        return _search(question, dfas, limits)
     except LimitReached:
         raise Exhausted from None
 

@@ -12,10 +12,6 @@ from automata.circuit.circuit import Circuit
 from automata.circuit.invariant import StateSet
 from automata.circuit.reduction import Reduction, cone_of_influence
 from automata.search import Found, Proved, Request
-from automata.support.numbers import format_grouped
-from automata.support.status import report_known
-
-NOTHING_KNOWN = "no length has been ruled out yet"
 
 
 @dataclass(eq=False)
@@ -28,12 +24,10 @@ class Property:
 
 
 class Properties:
-    def __init__(self, circuit: Circuit, request: Request, known: str = "") -> None:
-        """`known` stands in for the progress of a search that is not the user's own question."""
-        self.latches, self.request = circuit.latches, request
+    def __init__(self, circuit: Circuit, request: Request) -> None:
+        self.circuit, self.request = circuit, request
         self.all = [Property(cone_of_influence(circuit, accept)) for accept in circuit.properties]
         self.favourite = 0  # The property that wins a tie.
-        self._known, self._reported = known, ""
 
     @property
     def found(self) -> Found | None:
@@ -72,17 +66,6 @@ class Properties:
         )
 
     @property
-    def known(self) -> str:
-        if self._known:
-            return self._known
-        cleared = self.cleared
-        known = f"no word up to length {format_grouped(cleared)}" if cleared else NOTHING_KNOWN
-        if words := self._words:
-            length = format_grouped(min(word.length for word in words))
-            known += f"; there is a counterexample of length {length}, perhaps not the first (--any takes it)"
-        return known
-
-    @property
     def engines(self) -> str:
         found = self.found
         names = [prop.engine for prop in self.all if prop.engine and (found is None or prop.outcome is found)]
@@ -97,9 +80,6 @@ class Properties:
             prop.cleared = news
         else:
             prop.outcome = news
-        if (self.open or self.tied) and (known := self.known) != self._reported:
-            self._reported = known
-            report_known(known)
 
     def invariant(self) -> StateSet:
         """After a proof with a certificate requested: one invariant that excludes every property."""
@@ -109,7 +89,7 @@ class Properties:
             if isinstance(prop.outcome, Proved) and prop.outcome.invariant
         ]
         return StateSet.build(
-            self.latches, lambda graph, state: graph.all_of(p.holds(graph, state) for p in parts)
+            self.circuit.latches, lambda graph, state: graph.all_of(p.holds(graph, state) for p in parts)
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,9 +27,22 @@ class Question:
     assume: Language | None = None
     max_length: int | None = None
 
+    @staticmethod
+    def about(
+        kind: Kind, operands: Sequence[Language], assume: Language | None, max_length: int | None
+    ) -> Question:
+        """The question that a user means. If an operand has a context, it is about the words that fit."""
+        bounds = [bound for bound in (max_length, *(o.context for o in operands)) if bound is not None]
+        return Question(kind, tuple(operands), assume, min(bounds, default=None))
+
     @property
     def alphabet(self) -> Alphabet:
         return self.operands[0].alphabet
+
+    @property
+    def languages(self) -> list[Language]:
+        """The operands, and then the assumption if there is one."""
+        return [*self.operands, *([] if self.assume is None else [self.assume])]
 
     def replay(self, word: Word) -> Side | None:
         """Which operand accepts a witness, by their own definitions. None if `word` is no witness."""

@@ -1,115 +1,164 @@
-"""Running engines side by side, until their answers settle the question."""
+"""Running the routes, the translation and then the engines side by side, until the question is settled."""
 
 from __future__ import annotations
 
-import os
-import selectors
+import math
 import time
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
-from automata.checking.properties import Properties, Property
-from automata.circuit.circuit import Circuit
-from automata.circuit.reduction import Reduction, reduce
-from automata.engines import ENGINES, start_search
-from automata.search import Found, Proved, Request, advance
-from automata.support import status
+from automata.checking.entrants import Entrant, share_time
+from automata.checking.portfolio import prepare, ranked_engines
+from automata.checking.properties import Properties
+from automata.checking.question import Question
+from automata.checking.standing import Standing
+from automata.checking.ties import signed_circuit
+from automata.circuit.reduction import reduce
+from automata.engines import ROUTES
+from automata.search import Request
 from automata.support.errors import Error, LimitReached
-from automata.support.processes.budget import POLL_SECONDS, memory_limit
-from automata.support.processes.child import Child
+from automata.support.numbers import format_grouped
+from automata.support.processes.scheduler import Scheduler
+from automata.support.status import report_known
 
-_STAGGER_SECONDS = 0.3
-# By rank. On two cores the favourite gets one, the runner-up half of the other, and the rest a tenth each.
-_NICENESS = (0, 3, 10)
-
-
-class Job(NamedTuple):
-    prop: Property
-    circuit: Circuit
-    engine: str
-    rank: int
+_TRANSLATION = "translation"
+# A route may search for ever. So without a time limit, routes that are left alone get this many times as
+# long as the race has lasted, and at least some seconds.
+_GRACE_FACTOR = 4
+_GRACE_SECONDS = 10
 
 
-class Race:
-    """Each job in a process of its own. One that fails or is killed leaves the others running."""
+def race_question(question: Question, standing: Standing, engine: str | None) -> None:
+    """Bring `standing` to a verdict, or raise `LimitReached`."""
+    request = standing.request
+    race = _Race(standing, engine)
+    translation = partial(prepare, question, request, engine, standing.properties)
+    if engine is None:
+        race.enter(Entrant(_TRANSLATION, translation))
+        for name in ROUTES:
+            race.enter(Entrant.route(name, question, request))
+    else:
+        race.enter_engines(translation())
+    race.run()
 
-    def __init__(self, properties: Properties, jobs: list[Job]) -> None:
-        self.properties, self.waiting = properties, jobs
-        self.running: dict[Child, Job] = {}
-        self.faults: list[Error] = []
-        self.selector = selectors.DefaultSelector()
-        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.next_start = self.next_weighing = time.monotonic() + _STAGGER_SECONDS
+
+def first_property(properties: Properties, engine: str | None, known: str) -> int:
+    """Which of two tied properties has the first word."""
+    report_known(known)
+    signed = signed_circuit(properties.circuit, [prop.reduction.doomed for prop in properties.all])
+    tie = Properties(signed, Request(properties.request.limits, span=slice(-1, None)))
+    tie.all[0].reduction = reduce(tie.all[0].reduction)
+    race = _Race(Standing(tie.request), engine, known)
+    race.enter_engines(tie, checker=True)
+    race.run()
+    assert tie.found and tie.found.span
+    return tie.found.span[0] & 1
+
+
+class _Race:
+    """An entrant that fails or is killed leaves the others running."""
+
+    def __init__(self, standing: Standing, engine: str | None, known: str = "") -> None:
+        """`known` stands in for the progress of a search that is not the user's own question."""
+        self.standing, self.engine, self.known = standing, engine, known
+        self.scheduler = Scheduler(standing.request.limits)
+        self.entrants: list[Entrant] = []
+        self.faults: dict[Entrant, Error] = {}
+        self.start, self.deadline = time.monotonic(), math.inf
+
+    @property
+    def running(self) -> list[Entrant]:
+        return [entrant for entrant in self.entrants if entrant in self.scheduler.jobs]
+
+    def enter(self, entrant: Entrant) -> None:
+        self.entrants.append(entrant)
+        self.scheduler.jobs.append(entrant)
+
+    def enter_engines(self, properties: Properties, *, checker: bool = False) -> None:
+        self.standing.adopt(properties)
+        for prop in properties.open:
+            for rank, name in enumerate(ranked_engines(prop, self.engine, checker=checker)):
+                self.enter(Entrant.engine(name, prop, properties.request, favourite=rank == 0))
 
     def run(self) -> None:
-        try:
-            while unsettled := self.properties.open:
-                self._drop_settled(unsettled)
-                self._start_some()
-                for key, _ in self.selector.select(POLL_SECONDS / 2):
-                    assert isinstance(key.fileobj, Child)
-                    self._listen(key.fileobj)
-                self._weigh()
-        finally:
-            for child in list(self.running):
-                self._stop(child)
-            self.selector.close()
+        reported = ""
+        with self.scheduler:
+            while not self.standing.settled:
+                self._drop_settled()
+                self._require_hope()
+                share_time(self.running)
+                if (progress := self._progress()) != reported:
+                    report_known(reported := progress)
+                for entrant, kind, value in self.scheduler.listen():
+                    assert isinstance(entrant, Entrant)
+                    self._hear(entrant, kind, value)
 
-    def _drop_settled(self, unsettled: list[Property]) -> None:
-        for child in [child for child, job in self.running.items() if job.prop not in unsettled]:
-            self._stop(child)
-        self.waiting = [job for job in self.waiting if job.prop in unsettled]
-        if set(unsettled) - {job.prop for job in (*self.waiting, *self.running.values())}:
-            # Every engine for some property has given up. A fault of ours matters more than a limit.
-            causes = [*dict.fromkeys(map(str, self.faults)), self.properties.known]
-            raise next(
-                (f for f in self.faults if not isinstance(f, LimitReached)), LimitReached("; ".join(causes))
-            )
+    def _hear(self, entrant: Entrant, kind: str, value: Any) -> None:
+        if kind == "known":
+            entrant.remark = value
+        elif kind == "error":
+            if entrant.name == _TRANSLATION and not isinstance(value, LimitReached):
+                raise value
+            self.faults[entrant] = value
+        elif entrant.name == _TRANSLATION and kind == "result":
+            self.entrants.remove(entrant)
+            self.enter_engines(value)
+        elif kind in ("cleared", "result"):
+            entrant.cleared = value if isinstance(value, int) else entrant.cleared
+            if entrant.prop and self.standing.properties:
+                self.standing.properties.record(entrant.prop, entrant.name, value)
+            else:
+                self.standing.record_route(entrant.name, value)
 
-    def _start_some(self) -> None:
-        while self.waiting and (len(self.running) < self.cores or time.monotonic() > self.next_start):
-            job = self.waiting.pop(0)
-            niceness = _NICENESS[min(job.rank, len(_NICENESS) - 1)]
-            child = Child(_work, job.engine, job.circuit, self.properties.request, niceness)
-            self.running[child], self.next_start = job, time.monotonic() + _STAGGER_SECONDS
-            self.selector.register(child, selectors.EVENT_READ)
+    def _drop_settled(self) -> None:
+        unsettled = self.standing.properties.open if self.standing.properties else []
+        for entrant in [e for e in self.entrants if e.prop and e.prop not in unsettled]:
+            self.entrants.remove(entrant)
+            if entrant in self.scheduler.jobs:
+                self.scheduler.remove(entrant)
 
-    def _listen(self, child: Child) -> None:
-        job = self.running[child]
-        for kind, value in child.receive():
-            if kind in ("cleared", "result"):
-                self.properties.record(job.prop, ENGINES[job.engine].option, value)
-            elif kind in ("error", "died"):
-                self.faults.append(
-                    value if kind == "error" else LimitReached(f"an engine ended with {value}")
-                )
-            if kind in ("result", "error", "died"):
-                self._stop(child)
+    def _require_hope(self) -> None:
+        running, now = self.running, time.monotonic()
+        served = {entrant.prop for entrant in running if entrant.name not in ROUTES}
+        if served and all(entrant.prop in served for entrant in self.entrants if entrant.name not in ROUTES):
+            return
+        # The translation has given up, or every engine for some property.
+        if self.deadline == math.inf and not self.standing.request.limits.timeout:
+            self.deadline = now + max(_GRACE_SECONDS, _GRACE_FACTOR * (now - self.start))
+        if now > self.deadline or not any(entrant.name in ROUTES for entrant in running):
+            # A fault of ours matters more than a limit.
+            faults = [fault for fault in self.faults.values() if not isinstance(fault, LimitReached)]
+            raise faults[0] if faults else LimitReached(self._progress(ended=True))
 
-    def _weigh(self) -> None:
-        """Giving up the largest process leaves the others a chance within the memory limit."""
-        if len(self.running) > 1 and (start := time.monotonic()) > self.next_weighing:
-            sizes = {child: child.megabytes() for child in self.running}
-            if sum(sizes.values()) > 0.7 * memory_limit(self.properties.request.limits):
-                self._stop(max(sizes, key=sizes.__getitem__))
-                self.faults.append(LimitReached("an engine reached the memory limit (raise --memory)"))
-            self.next_weighing = start + max(POLL_SECONDS, 20 * (time.monotonic() - start))
+    def _progress(self, *, ended: bool = False) -> str:
+        """What is known, how far each entrant has got, and what the user could try."""
+        stops = [
+            f"{entrant.name} stopped: {self.faults[entrant]}"
+            for entrant in self.entrants
+            # One that stops before it has begun does not apply to the question.
+            if entrant in self.faults and (entrant.cleared or ended or entrant.name == _TRANSLATION)
+        ]
+        parts = [self.known] if self.known else [self.standing.known, *self._reaches(), self._advice()]
+        return "; ".join(
+            dict.fromkeys(filter(None, [*stops, *parts] if ended else [*parts[:-1], *stops, parts[-1]]))
+        )
 
-    def _stop(self, child: Child) -> None:
-        self.selector.unregister(child)
-        del self.running[child]
-        child.stop()
+    def _reaches(self) -> list[str]:
+        reaches = [f"{e.name}: {e.remark}" for e in self.running if e.remark]
+        if not reaches and any(entrant.name == _TRANSLATION for entrant in self.running):
+            reaches.append("the translation has not finished")
+        # Under one name, the best engine counts for each property, and the worst property for the question.
+        best: dict[str, dict[object, int]] = {}
+        for entrant in self.entrants:
+            by_property = best.setdefault(entrant.name, {})
+            by_property[entrant.prop] = max(by_property.get(entrant.prop, 0), entrant.cleared)
+        lengths = {name: min(by_property.values()) for name, by_property in best.items()}
+        listed = ", ".join(f"{name} {format_grouped(length)}" for name, length in lengths.items() if length)
+        return [*reaches, f"lengths ruled out: {listed}"] if listed and len(best) > 1 else reaches
 
-
-def _work(engine: str, circuit: Circuit, request: Request, niceness: int) -> int | Found | Proved:
-    """One engine, in a child, until its outcome or a cleared length that reaches `max_length`."""
-    os.nice(niceness)
-    # Merging latches in a large circuit is slow, so only one engine waits for it.
-    reduction = reduce(Reduction(circuit), thorough=True) if ENGINES[engine].thorough else Reduction(circuit)
-    search = start_search(engine, reduction.circuit, request)
-    reported, last = 0.0, 0
-    while isinstance(news := advance(search), int) and not request.excludes(news + 1):
-        # The next step may take long, and the other property may be waiting for just this length.
-        if news > last + last // 64 or (news > last and time.monotonic() - reported > POLL_SECONDS / 2):
-            status.send("cleared", news)
-            reported, last = time.monotonic(), news
-    return Proved(reduction.lift(news.invariant)) if isinstance(news, Proved) and news.invariant else news
+    def _advice(self) -> str:
+        if self.standing.properties and self.standing.properties.found:
+            return ""
+        cleared = self.standing.cleared
+        bound = f"--max-length {cleared}" if 0 < cleared < 10**18 else "--max-length"
+        return f"try {bound} or --assume to ask about fewer words"
