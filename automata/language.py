@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, Self
 
 from automata.alphabet import Alphabet, Word
 from automata.notation import NOTATIONS, call
 from automata.support.errors import InputError
 from automata.trace import Trace
+
+_COMBINE = "automata.combination:combine"  # A subclass, and so named as the registry names things.
 
 
 class Language(ABC):
@@ -65,6 +67,26 @@ class Language(ABC):
     def over(self, alphabet: Alphabet) -> Self:
         """The language over `alphabet`: its own symbols reordered, or any if it `adopts_alphabet`."""
 
+    def __and__(self, other: Language) -> Language:
+        return self._combined("&", other)
+
+    def __or__(self, other: Language) -> Language:
+        return self._combined("|", other)
+
+    def __xor__(self, other: Language) -> Language:
+        return self._combined("^", other)
+
+    def __sub__(self, other: Language) -> Language:
+        return self._combined("-", other)
+
+    def __invert__(self) -> Language:
+        return self._combined("~", self)
+
+    def _combined(self, sign: str, other: object) -> Language:
+        is_language = isinstance(other, Language)
+        combined: Language = call(_COMBINE, sign, self, other) if is_language else NotImplemented
+        return combined
+
     def __getstate__(self) -> dict[str, object]:
         """Without what private properties have cached."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -78,6 +100,21 @@ class Language(ABC):
     def _shown(self, medium: str) -> str | None:
         display = NOTATIONS[self.notation].show.get(medium)
         return call(display, self) if display else None
+
+
+def common_alphabet(languages: Sequence[Language]) -> Alphabet:
+    """The first alphabet that is declared; else the symbols of the patterns; else all propositions."""
+    if declared := [language.alphabet for language in languages if not language.adopts_alphabet]:
+        # Letters go first, since they may be the other operand's propositions spelled out.
+        return min(declared, key=lambda alphabet: alphabet.propositional)
+    lettered = [language for language in languages if not language.alphabet.propositional]
+    symbols = {symbol: None for language in lettered or languages for symbol in language.alphabet.symbols}
+    return Alphabet(symbols, propositional=not lettered)
+
+
+def align(languages: Sequence[Language]) -> list[Language]:
+    alphabet = common_alphabet(languages)
+    return [language if language.alphabet == alphabet else language.over(alphabet) for language in languages]
 
 
 def require_same_symbols(own: Alphabet, other: Alphabet) -> None:
