@@ -1,0 +1,27 @@
+"""Verdicts that may be in doubt, in Kleene's logic of three values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from automata.combination import Combination
+from automata.language import Language
+
+Array = NDArray[Any]
+
+NO, MAYBE, YES = 0, 1, 2
+
+
+def parts_of(language: Language) -> list[Language]:
+    return language.parts if isinstance(language, Combination) else [language]
+
+
+def combined(language: Language, verdicts: Sequence[Array]) -> Array:
+    """The verdicts of a language, from those of its parts."""
+    if isinstance(language, Combination):
+        return language.fold(verdicts, np.minimum, lambda verdict: YES - verdict)
+    return verdicts[0]
