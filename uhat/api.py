@@ -16,6 +16,7 @@ from automata.reading.options import ReadOptions
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.processes.budget import run_bounded
+from automata.support.processes.worker import run_in_worker
 from automata.support.source import Source
 from ltl.language import Ltl
 from uhat import formats, loading, translation
@@ -45,8 +46,11 @@ class Options(_Reading, _Budget):
     """What every function takes."""
 
 
-class SearchOptions(Options, total=False):
+class AssumingOptions(Options, total=False):
     assume: Spec | None
+
+
+class SearchOptions(AssumingOptions, total=False):
     max_length: int | None
     engine: str | None
     any_witness: bool
@@ -104,38 +108,38 @@ def check(
     return bounded(partial(_proves, source, kind, max_length), specs, options)
 
 
-def to_ltl(spec: Spec, **options: Unpack[Options]) -> Ltl:
+def to_ltl(spec: Spec, **options: Unpack[AssumingOptions]) -> Ltl:
     """A formula for the language. `InputError` gives the evidence if it is not star-free."""
-    return bounded(translation.to_ltl, [spec], options)
+    return restricted_call(translation.to_ltl, spec, options)
 
 
-def to_dfa(spec: Spec, **options: Unpack[Options]) -> Dfa:
+def to_dfa(spec: Spec, **options: Unpack[AssumingOptions]) -> Dfa:
     """The minimal complete DFA, numbered breadth-first, so that equal languages give equal DFAs."""
-    return bounded(translation.to_dfa, [spec], options)
+    return restricted_call(translation.to_dfa, spec, options)
 
 
-def to_uhat(spec: Spec, **options: Unpack[Options]) -> Model:
+def to_uhat(spec: Spec, **options: Unpack[AssumingOptions]) -> Model:
     """A transformer for the language. `InputError` gives the evidence if it is not star-free."""
-    return bounded(translation.to_matrices, [spec], options)
+    return restricted_call(translation.to_matrices, spec, options)
 
 
-def translate(spec: Spec, to: str, **options: Unpack[Options]) -> str | bytes:
+def translate(spec: Spec, to: str, **options: Unpack[AssumingOptions]) -> str | bytes:
     """What `uhat translate --to` writes: bytes for `aiger`, and text for every other format."""
-    return bounded(partial(formats.render, name=to), [spec], options)
+    return restricted_call(partial(formats.render, name=to), spec, options)
 
 
-def count(spec: Spec, length: int, **options: Unpack[Options]) -> int:
+def count(spec: Spec, length: int, **options: Unpack[AssumingOptions]) -> int:
     """The exact number of accepted words of that length."""
     from automata.counting.methods import count_words
 
-    return bounded(partial(count_words, length=length), [spec], options)
+    return restricted_call(partial(count_words, length=length), spec, options)
 
 
-def classify(spec: Spec, **options: Unpack[Options]) -> dict[str, object]:
+def classify(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, object]:
     """What `uhat classify --json` prints: True, False or None for each class, and the evidence."""
     from uhat import classification
 
-    return bounded(classification.class_report, [spec], options)
+    return restricted_call(classification.class_report, spec, options)
 
 
 def _ask(
@@ -150,8 +154,6 @@ def _ask(
     certificate: bool = False,
     **options: Unpack[Options],
 ) -> Result:
-    import automata.checking.driver  # noqa: F401  (Imported once here, so that no child has to.)
-
     start = time.monotonic()
     search: dict[str, Any] = {
         "engine": engine,
@@ -188,7 +190,7 @@ def _proves(
 
     operands, assume = _apart(kind, languages)
     question, fault, _ = check_or_prove_again(source(), operands, assume, limits)
-    return fault is None and question == Question(kind, operands, assume, max_length)
+    return fault is None and question == Question.about(kind, operands, assume, max_length)
 
 
 def _apart(kind: Kind, languages: tuple[Language, ...]) -> tuple[tuple[Language, ...], Language | None]:
@@ -209,8 +211,22 @@ def bounded(
     """`function(*languages, limits=limits)` in a child, which also does the parsing."""
     reading, limits = split_options(options)
     read = partial(_read_together, [_operand(spec) for spec in specs], reading, asking=asking)
-    value: Value = run_bounded(limits, _on_languages, function, read, limits)
+    value: Value = run_in_worker(limits, _on_languages, function, read, limits)
     return value
+
+
+def restricted_call(function: Callable[..., Value], spec: Spec, options: Mapping[str, Any]) -> Value:
+    """As `bounded`, on the words of `spec` that the option `assume` allows."""
+    others = {name: value for name, value in options.items() if name != "assume"}
+    if (assume := options.get("assume")) is None:
+        return bounded(function, [spec], others)
+    return bounded(partial(_on_intersection, function), [spec, assume], others)
+
+
+def _on_intersection(
+    function: Callable[..., Value], language: Language, assume: Language, limits: Limits
+) -> Value:
+    return function(language & assume, limits=limits)
 
 
 def _on_languages(

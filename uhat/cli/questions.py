@@ -14,21 +14,19 @@ from automata.support.errors import InputError, Place
 from automata.support.writing import require_writable, write_file
 from uhat.cli.arguments import (
     SPEC_HELP,
-    LastCounts,
     add_reading_options,
     integer,
     limits_of,
     load_operands,
     positive,
 )
+from uhat.cli.assumption import add_assumption
 from uhat.cli.files import EvidenceFile, input_paths
 from uhat.cli.output import Exit, print_json, print_note
 
 
 def add_question_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--assume", action=LastCounts, metavar="SPEC", help="ask only about the words of this SPEC"
-    )
+    add_assumption(parser, "ask only about the words of this SPEC")
     parser.add_argument(
         "--max-length", type=positive, metavar="N", help="ask only about words up to this length"
     )

@@ -10,7 +10,8 @@ from automata.algebra.classes import CLASSES
 from automata.alphabet import Alphabet
 from automata.support.numbers import counted
 from uhat.classification import class_report
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
+from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.output import Exit, print_json
 
 EXAMPLE = "uhat classify 're:(ab)+'"
@@ -28,11 +29,12 @@ _SHOWN_LETTERS = 24
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
+    add_assumption(parser)
     add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    (language,) = load_specs(args, args.spec)
+    language = load_assumed(args)
     report = class_report(language, limits_of(args))
     if args.json:
         print_json(report)

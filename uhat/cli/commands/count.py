@@ -7,7 +7,8 @@ import argparse
 from automata.counting.methods import count_words
 from automata.support.errors import InputError
 from automata.support.numbers import format_number
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs, positive
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, positive
+from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.output import Exit, print_facts
 from uhat.translation import to_dfa
 
@@ -20,13 +21,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--series", action="store_true", help="give the generating function and the growth rate"
     )
+    add_assumption(parser)
     add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.length is None and not args.series:
         raise InputError("there is nothing to count", "give --length N, --series or both")
-    (language,), limits = load_specs(args, args.spec), limits_of(args)
+    language, limits = load_assumed(args), limits_of(args)
     facts: dict[str, object] = {}
     if args.length is not None:
         facts = {

@@ -13,7 +13,8 @@ from automata.alphabet import Alphabet
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.numbers import format_number
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs, positive
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, positive
+from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.plotting import require_plottable
@@ -42,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=OutputFile, metavar="FILE", help="also draw the result, as .png, .svg or .pdf"
     )
+    add_assumption(parser)
     add_reading_options(parser)
 
 
@@ -52,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--fourier takes one length", "give --length N")
     if args.plot:
         require_plottable(args.plot)
-    (language,), limits = load_specs(args, args.spec), limits_of(args)
+    language, limits = load_assumed(args), limits_of(args)
     analysis = analyze(language, limits)
     facts, text = _range(args, analysis, limits) if many else _one_length(args, analysis, language.alphabet)
     zero_facts, zero_text = _zeros(analysis, language.alphabet)

@@ -10,7 +10,8 @@ from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.writing import require_writable
 from ltl.measures import dag_size
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
+from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
 from uhat.formats import JSON_FORMATS, format_for, render
@@ -41,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"search for a smallest formula, for {_MINIMIZE_SECONDS:g} s or most of --timeout",
     )
+    add_assumption(parser)
     add_reading_options(parser)
 
 
@@ -53,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--flat and --minimize apply to formulas", "use them with --to ltl")
     if args.output not in (None, "-"):
         require_writable(args.output)
-    (language,), limits = load_specs(args, args.spec), limits_of(args)
+    language, limits = load_assumed(args), limits_of(args)
     facts: dict[str, object] = {}
     if args.minimize:
         language, facts = _minimized(language, limits, args.started)

@@ -11,7 +11,8 @@ from automata.counting.words import first_words, sample_words
 from automata.dfa.operations import complement
 from automata.support.errors import InputError
 from automata.support.limits import Limits
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_specs, positive
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, positive
+from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.translation import to_dfa
 
@@ -29,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=integer, metavar="N", help="for --sample (default: 0)")
     parser.add_argument("--rejected", action="store_true", help="give words that SPEC rejects")
+    add_assumption(parser)
     add_reading_options(parser)
 
 
@@ -37,11 +39,13 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--sample draws from the words of one length", "give --length N")
     if args.seed is not None and not args.sample:
         raise InputError("--seed has no effect on the first words", "give --sample --length N too")
-    (language,) = load_specs(args, args.spec)
+    # A complement is cheapest on the DFA, but there it would take in the words that are not assumed.
+    late = args.rejected and args.assume is None
+    language = load_assumed(args, rejected=args.rejected and not late)
     limits = limits_of(args)
     limits.check_size((args.length or 1) * (args.count if args.sample else 1), "the list of words")
     dfa = to_dfa(language, limits)
-    dfa = complement(dfa) if args.rejected else dfa
+    dfa = complement(dfa) if late else dfa
     found: Iterable[tuple[str, ...]]
     if args.sample:
         found = sample_words(dfa, args.length, args.count, Random(args.seed or 0), limits)
