@@ -10,11 +10,12 @@ import pytest
 import uhat
 from automata import search as outcome
 from automata.alphabet import Alphabet
-from automata.checking import portfolio, product, race
+from automata.checking import entrants, product
 from automata.checking.certificates import check_certificate, write_certificate
 from automata.checking.driver import decide
 from automata.checking.properties import Properties
 from automata.checking.question import Question
+from automata.checking.standing import Standing
 from automata.circuit.builder import CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
 from automata.circuit.invariant import StateSet
@@ -133,7 +134,9 @@ def test_a_limit_tells_of_a_counterexample_that_may_not_be_the_first():
     )
     cases.record(cases.all[0], "sat", Found.of_word([0, 0, 1], Request()))
     assert cases.open == cases.all[1:]
-    assert "a counterexample of length 3" in cases.known
+    standing = Standing(Request())
+    standing.adopt(cases)
+    assert "a counterexample of length 3" in standing.known
 
 
 def test_a_limit_on_the_mirrored_circuit_leaves_the_forward_one():
@@ -173,7 +176,7 @@ def test_a_pattern_with_a_huge_dfa_goes_through_the_circuit():
 
 
 def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
-    real = race.start_search
+    real = entrants.start_search
 
     def crashing(strategy, circuit, request):
         if strategy != "forward":
@@ -181,10 +184,9 @@ def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
         return real(strategy, circuit, request)
 
     monkeypatch.setattr(child, "_can_fork", lambda: True)
-    monkeypatch.setattr(race, "start_search", crashing)
-    monkeypatch.setattr(portfolio, "_glance", lambda cases, case: None)
+    monkeypatch.setattr(entrants, "start_search", crashing)
     language = uhat.load("ltl:a & X(b & X(b & X a))", alphabet="a,b")
-    assert decide("empty", [language], Limits()).witness == tuple("abba")
+    assert decide("empty", [language], Limits(), engine="bdd").witness == tuple("abba")
     lost = decide("empty", [language], Limits(), engine="sat")
     assert lost.answer is None
     assert "signal 9" in lost.reason

@@ -138,8 +138,6 @@ def test_a_closed_pipe_is_quiet():
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_leaves_no_process(sent, code):
-    if sent == signal.SIGKILL and sys.platform != "linux":
-        pytest.skip("only Linux ends children with a parent that is killed outright")
     process = psutil.Popen(
         [*UHAT, *ENDLESS],
         stderr=subprocess.PIPE,

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -21,41 +21,45 @@ class _Overdue(BaseException):
 def try_briefly(call: Callable[[], Value], seconds: float = 0.06) -> Value | None:
     """The result of `call()`, or None if it needs more than that much processor time, imports apart.
 
-    The call must change nothing that outlives it, since it may be abandoned at any point.
+    The call must change nothing that outlives it, since it may be abandoned at any point. Native code may
+    swallow the interruption or raise another error in its place. So it comes again at each tick, and nothing
+    that the call gives after the first is believed.
     """
     if threading.current_thread() is not threading.main_thread():
         return None
-    caller, report_unraisable = sys._getframe(), sys.unraisablehook
-    ticking = True
+    report_unraisable = sys.unraisablehook
+
+    def attempt() -> Value:
+        return call()
 
     def tick(number: int, frame: FrameType | None) -> None:
         nonlocal seconds
-        if not ticking:
-            return
-        # An import that is cut short may fail when it is tried again.
-        while frame not in (None, caller) and "importlib._bootstrap" not in frame.f_code.co_filename:
-            frame = frame.f_back
-        if frame is caller and (seconds := seconds - _TICK_SECONDS) <= 0:
+        if _is_within(frame, attempt.__code__) and (seconds := seconds - _TICK_SECONDS) <= 0:
             raise _Overdue
-        signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS)
 
     def unraisable(event: Any) -> None:
-        """An exception cannot leave a finaliser, so it is raised again a tick later."""
-        if event.exc_type is _Overdue:
-            signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS)
-        else:
+        if event.exc_type is not _Overdue:  # It struck in a finaliser, which no exception can leave.
             report_unraisable(event)
 
     handler, sys.unraisablehook = signal.signal(signal.SIGVTALRM, tick), unraisable
+    signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS, _TICK_SECONDS)
     try:
-        try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS)
-            return call()
-        finally:
-            ticking = False
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    except _Overdue:
+        value = attempt()
+    except (_Overdue, Exception):
+        if seconds > 0:
+            raise
         return None
     finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)
         sys.unraisablehook = report_unraisable
+    return value if seconds > 0 else None
+
+
+def _is_within(frame: FrameType | None, function: CodeType) -> bool:
+    """An import on the way does not count, since one that is cut short may fail when it is tried again."""
+    while frame is not None and "importlib._bootstrap" not in frame.f_code.co_filename:
+        if frame.f_code is function:
+            return True
+        frame = frame.f_back
+    return False

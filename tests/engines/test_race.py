@@ -1,0 +1,173 @@
+"""Routes beside the translation and the engines."""
+
+import contextlib
+import os
+import random
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+import uhat
+from automata.alphabet import Alphabet
+from automata.checking import driver
+from automata.checking.driver import decide
+from automata.engines import ROUTES
+from automata.notation import NOTATIONS, Notation
+from automata.support.limits import Limits
+from automata.support.processes.briefly import try_briefly
+from automata.support.processes.budget import run_bounded
+from automata.support.processes.scheduler import Job, Scheduler
+from tests.engines.stub_routes import Untranslatable
+from tests.sampling import framed, random_model
+from uhat.succinctness.families.catalogue import FAMILIES
+
+STUBS = "tests.engines.stub_routes"
+FIVE_LETTERS = Untranslatable(Alphabet("a"), tuple((min(k + 1, 6),) for k in range(7)), frozenset({5}))
+
+
+@pytest.fixture
+def routes(monkeypatch):
+    """Race these stubs in place of the real routes."""
+
+    def use(*names, encode="encode_for_ever"):
+        monkeypatch.setitem(NOTATIONS, "untranslatable", Notation(encode=f"{STUBS}:{encode}"))
+        for name in list(ROUTES):
+            monkeypatch.delitem(ROUTES, name)
+        for name in names:
+            monkeypatch.setitem(ROUTES, name, f"{STUBS}:{name}")
+        monkeypatch.setattr(driver, "ENGINE_OPTIONS", (*driver.ENGINE_OPTIONS, *names))
+
+    before = set(psutil.Process().children())
+    yield use
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_route_answers_beside_work_that_never_ends_or_fails(routes):
+    routes("endless", "declines", "crashes", "clears_three", "proves_after_work")
+    result = decide("empty", [FIVE_LETTERS], Limits())
+    assert (result.answer, result.engine) == (True, "proves_after_work")
+
+
+def test_an_engine_answers_beside_routes_that_never_end(routes):
+    routes("endless", "clears_three")
+    assert decide("empty", [FAMILIES["counter"].program(12)], Limits()).length == 13 * 2**12
+
+
+@pytest.mark.parametrize("engine", [None, "finds_five"])
+def test_the_word_of_a_route_is_replayed_and_held_to_the_bound(routes, engine):
+    routes("finds_five")
+    result = decide("empty", [FIVE_LETTERS], Limits(), engine=engine)
+    assert (result.witness, result.shortest, result.replayed) == (("a",) * 5, True, True)
+    assert decide("empty", [FIVE_LETTERS], Limits(), engine=engine, max_length=4).answer is True
+    assert not decide("empty", [FIVE_LETTERS], Limits(), engine=engine, first=False).shortest
+    with pytest.raises(uhat.Error, match="does not replay"):
+        decide("subset", [FIVE_LETTERS, FIVE_LETTERS], Limits(), engine=engine)
+
+
+def test_cleared_lengths_prove_a_bound_but_certify_nothing(routes):
+    routes("clears_three", "proves_at_once", "certifies")
+    assert decide("empty", [FIVE_LETTERS], Limits(), max_length=3, engine="clears_three").answer is True
+    assert decide("empty", [FIVE_LETTERS], Limits(), max_length=3, certify=True).certificate == "the proof"
+    forced = decide("empty", [FIVE_LETTERS], Limits(), engine="proves_at_once", certify=True)
+    assert forced.answer is None and "no certificate" in forced.reason
+
+
+def test_a_route_goes_on_when_the_translation_reaches_a_limit(routes):
+    routes("proves_after_work", encode="encode_past_a_limit")
+    assert decide("empty", [FIVE_LETTERS], Limits()).answer is True
+    routes("declines", encode="encode_past_a_limit")
+    reason = decide("empty", [FIVE_LETTERS], Limits()).reason
+    assert "translation stopped: the table is too large" in reason and "not for this question" in reason
+
+
+def race_with_a_slow_route():
+    ROUTES.clear()
+    ROUTES["slow"] = f"{STUBS}:clears_three"
+    return decide("empty", [FIVE_LETTERS], Limits())
+
+
+def test_unknown_says_how_far_each_got_and_what_to_try(routes):
+    routes()
+    heard = []
+
+    def watch(kind, value):
+        heard.append(value)
+        if kind == "known" and "slow 3" in value and "translation: " in value:
+            raise StopIteration
+
+    with pytest.raises(StopIteration):
+        run_bounded(Limits(timeout=60), race_with_a_slow_route, watch=watch)
+    assert heard[-1] == (
+        "no word up to length 3; translation: the head h is the obstacle; lengths ruled out: slow 3; "
+        "try --max-length 3 or --assume to ask about fewer words"
+    )
+
+
+def test_a_small_question_starts_no_race():
+    script = (
+        "import sys, uhat; from automata.checking.driver import decide; "
+        "from automata.support.limits import Limits; "
+        "assert not decide('empty', [uhat.load('ltl:b & Y a')], Limits()); "
+        "print([name for name in sys.modules if name.startswith(('uhat.routes.', 'automata.checking.race'))])"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def spin():
+    while True:
+        pass
+
+
+def test_time_is_shared_by_weight_and_only_on_the_cores():
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if cores > 4:
+        pytest.skip("it would take too many processes to fill the cores")
+    light, heavy = [Job(spin, 1) for _ in range(2 * cores)], Job(spin, 3)
+    before = set(psutil.Process().children())
+    with Scheduler(Limits()) as scheduler:
+        scheduler.jobs += [*light, heavy]
+        while min(job.seconds for job in light) < 0.4:
+            assert not list(scheduler.listen())
+        children = set(psutil.Process().children()) - before
+        while sum(child.status() != psutil.STATUS_STOPPED for child in children) > cores:
+            time.sleep(0.01)
+    assert heavy.seconds > 1.5 * min(job.seconds for job in light)
+    assert len(children) == 2 * cores + 1 and not any(child.is_running() for child in children)
+
+
+def mishandle(then):
+    """As native code does that takes any exception for a sign of something else."""
+    with contextlib.suppress(BaseException):
+        spin()
+    return then()
+
+
+def test_a_brief_try_gives_a_result_or_gives_up():
+    assert try_briefly(lambda: 7) == 7
+    assert try_briefly(spin) is None
+    assert try_briefly(lambda: mishandle(lambda: 1 / 0)) is None
+    assert try_briefly(lambda: mishandle(lambda: "a wrong result")) is None
+    with pytest.raises(ZeroDivisionError):
+        try_briefly(lambda: 1 / 0)
+
+
+def test_a_question_about_a_model_with_a_context_is_about_the_words_that_fit():
+    rng = random.Random(0)
+    while (model := framed(rng, random_model(rng, width=2, depth=1))).context != 3 or not uhat.count(
+        model, 3
+    ):
+        pass
+    twin = uhat.to_dfa(model) | uhat.load("re:.{4,}", alphabet="a,b")
+    result = uhat.equivalent(model, twin, certificate=True)
+    assert (result.answer, result.max_length, str(result)) == (
+        True,
+        3,
+        "equivalent, for words up to length 3",
+    )
+    assert uhat.check(result.certificate, model, twin)
+    assert uhat.is_empty(model ^ twin).max_length == 3
+    assert uhat.equivalent(model, twin, max_length=2).max_length == 2
+    assert uhat.count(model, 4) == 0

@@ -1,0 +1,128 @@
+"""Operators on languages, and `--assume` on the commands about one language."""
+
+import operator
+import pickle
+import random
+from functools import reduce
+
+import pytest
+
+import uhat
+from automata.alphabet import Alphabet
+from automata.checking.driver import decide
+from automata.circuit.builder import Scope
+from automata.counting.methods import count_words
+from automata.notation import NOTATIONS, Notation
+from automata.support.limits import Limits
+from ltl.language import Ltl
+from tests.conftest import ROOT
+from tests.sampling import random_dfa, random_formula, random_model, words
+from uhat import sensitivity
+from uhat.translation import to_dfa, to_ltl
+
+REPEAT = ROOT / "examples" / "repeat.uhat"
+SCOPES = []
+
+
+def drawn(rng, draw_part):
+    """A combination that may use a part twice, and its words up to length 4."""
+    every = set(words(Alphabet("ab"), 4))
+    pool = [(part, set(filter(part.evaluate, every))) for part in (draw_part() for _ in range(3))]
+    for _ in range(rng.randint(1, 4)):
+        (a, in_a), (b, in_b) = pool[-1], rng.choice(pool)
+        join = rng.choice([operator.and_, operator.and_, operator.or_, operator.xor, operator.sub, None])
+        pool.append((join(a, b), join(in_a, in_b)) if join else (~a, every - in_a))
+    return pool[-1]
+
+
+def random_ltl(rng):
+    return Ltl(random_formula(rng, "ab", 2), Alphabet("ab"), rng.choice(["first", "last"]))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_combination_has_the_words_of_its_sets(seed):
+    rng = random.Random(seed)
+
+    def part():
+        language = rng.choice([random_ltl(rng), random_dfa(rng), random_model(rng, width=2, depth=1)])
+        return language.over(Alphabet(rng.choice(["ab", "ba"])))
+
+    language, expected = drawn(rng, part)
+    for other in (pickle.loads(pickle.dumps(language)), to_dfa(language, Limits())):
+        assert set(filter(other.evaluate, words(other.alphabet, 4))) == expected
+    assert count_words(language, 4, Limits()) == sum(len(word) == 4 for word in expected)
+    first = next((word for word in words(language.alphabet, 4) if word in expected), None)
+    for engine in (None, "search"):
+        assert decide("empty", [language], Limits(), max_length=4, engine=engine).witness == first
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_formulas_read_at_either_end_join_into_one(seed):
+    rng = random.Random(seed)
+    language, expected = drawn(rng, lambda: random_ltl(rng))
+    assert set(filter(to_ltl(language, Limits()).evaluate, words(language.alphabet, 4))) == expected
+
+
+def test_a_star_free_whole_of_other_parts_has_a_formula():
+    even = uhat.load("re:(aa)+")
+    assert uhat.equivalent(uhat.to_ltl(even | uhat.load("re:a(aa)*")), "re:a+")
+    with pytest.raises(uhat.InputError, match="star-free"):
+        uhat.to_ltl(~even)
+
+
+def test_alphabets_are_aligned_as_those_of_operands():
+    model, loose = uhat.load(REPEAT), ~uhat.load("re:a") - uhat.load("re:b.+")
+    assert loose.alphabet.symbols == ("a", "b")
+    assert (loose & model).accepts("cc") and not (loose & model).accepts("bcb")
+    assert uhat.count(uhat.load("ltl:F p") | uhat.load("ltl:G q"), 1) == 3
+    with pytest.raises(uhat.InputError, match="alphabets differ"):
+        model & uhat.load("re:a", alphabet="a,d")
+    with pytest.raises(TypeError):
+        model & "re:a"
+
+
+def test_deep_and_shared_combinations_stay_small():
+    a, b = (uhat.load(f"re:{letter}.*", alphabet="a,b") for letter in "ab")
+    chosen = reduce(lambda done, _: (done & a) | (~done & b), range(60), a)
+    assert (chosen.accepts("a"), chosen.accepts("b"), uhat.count(chosen, 3)) == (True, False, 4)
+
+
+def test_a_certificate_is_for_one_combination():
+    a, b = (uhat.load(f"re:{letter}.*", alphabet="a,b") for letter in "ab")
+    proof = uhat.is_empty(a & b, certificate=True).certificate
+    assert uhat.check(proof, a & b) and not uhat.check(proof, a - b)
+
+
+def encode_and_note_scope(language, builder):
+    SCOPES.append((language, builder.scope))
+    return builder.letters("a")
+
+
+def test_compilers_hear_of_the_assumption_and_the_length(monkeypatch):
+    language, assume = uhat.load("re:.*a"), uhat.load("re:a+")
+    monkeypatch.setitem(NOTATIONS, "regex", Notation(encode=f"{__name__}:encode_and_note_scope"))
+    assert count_words(language & assume, 3, Limits()) == 1
+    assert SCOPES[-2:] == [(assume, Scope(None, 3)), (language, Scope(assume, 3))]
+
+
+def test_each_command_takes_an_assumption(cli):
+    def run(*args):
+        return cli(args[0], REPEAT, *args[1:], "--assume", "re:(ab)+a?", "--json").json
+
+    assert run("count", "--length", "5")["count"] == "1"
+    assert run("words", "-n", "2")["words"] == [list("aba"), list("abab")]
+    assert run("words", "--rejected")["words"] == [list("ab")]
+    expected = uhat.load("re:(ab)+aba?|aba", alphabet="a,b,c")
+    assert uhat.equivalent(uhat.parse(run("translate", "--to", "uhat")["text"], "uhat"), expected)
+    assert run("classify")["states"] == uhat.to_dfa(expected).states
+    assert run("sensitivity", "--length", "3")["profile"] == {"0": "20", "1": "6", "3": "1"}
+
+
+def test_each_function_takes_an_assumption():
+    expected, assume = uhat.load("re:(ab)+aba?|aba", alphabet="a,b,c"), "re:(ab)+a?"
+    assert uhat.count(REPEAT, 6, assume="re:~(.*aa.*)") == 390
+    assert uhat.to_dfa(REPEAT, assume=assume) == uhat.to_dfa(expected)
+    assert uhat.translate(REPEAT, "dfa", assume=assume) == uhat.translate(expected, "dfa")
+    assert uhat.equivalent(uhat.to_ltl(REPEAT, assume=assume), uhat.to_uhat(REPEAT, assume=assume))
+    assert uhat.classify(REPEAT, assume=assume) == uhat.classify(expected)
+    assert sensitivity.profile(REPEAT, 4, assume=assume) == sensitivity.profile(expected, 4)
