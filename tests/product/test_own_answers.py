@@ -4,9 +4,10 @@ import pytest
 
 import uhat
 from automata.checking.driver import ENGINE_OPTIONS
+from automata.engines import ROUTES
 from tests.conftest import ROOT
 
-ENGINES = [None, *(engine for engine in ENGINE_OPTIONS if engine != "abc")]
+ENGINES = [None, *(engine for engine in ENGINE_OPTIONS if engine not in ("abc", *ROUTES))]
 # The question, its SPECs, and the first shortest witness or None.
 QUESTIONS = [
     (uhat.is_empty, ["ltl:alphabet a b\nF(a & b)"], None),
@@ -41,6 +42,13 @@ def located(spec):
 @pytest.mark.parametrize(("question", "specs", "witness"), QUESTIONS)
 def test_the_answer_and_its_witness(question, specs, witness, engine):
     result = question(*map(located, specs), engine=engine)
+    assert (result.answer, result.witness) == (witness is None, witness and tuple(witness))
+
+
+@pytest.mark.filterwarnings("ignore:.*taken from")
+@pytest.mark.parametrize(("question", "specs", "witness"), QUESTIONS)
+def test_the_search_agrees_up_to_a_length(question, specs, witness):
+    result = question(*map(located, specs), engine="search", max_length=6)
     assert (result.answer, result.witness) == (witness is None, witness and tuple(witness))
 
 
