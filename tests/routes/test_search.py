@@ -73,13 +73,13 @@ def test_floats_that_choose_the_wrong_key_do_not_decide(base, gap):
         head h = leftmost j <= i maximizing key[j]
         accept 'a' + 'b'[h] + 'a'[first] > 2""".replace("accept", "head first = leftmost j\naccept")
     model = uhat.parse(text, "uhat")
-    assert decide("empty", [model], Limits(), engine="search").witness == tuple("aba")
+    assert decide("empty", [model], Limits(), engine="search", max_length=3).witness == tuple("aba")
     assert search.count(model, 5, Limits()) == 7
 
 
 def test_a_verdict_within_the_rounding_of_zero_is_exact():
     model = uhat.parse("alphabet a b c\naccept 'a'/3 + 'b' * (1/3 + 1e-40) > 1/3", "uhat")
-    assert decide("empty", [model], Limits(), engine="search").witness == ("b",)
+    assert decide("empty", [model], Limits(), engine="search", max_length=1).witness == ("b",)
 
 
 def test_the_assumption_prunes_long_words_and_can_end_the_search():

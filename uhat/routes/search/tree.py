@@ -11,12 +11,15 @@ import numpy as np
 from automata.language import Language
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
+from automata.support.processes.briefly import try_briefly
+from uhat.model.graph_model import GraphModel
 from uhat.routes.search.floats import FloatModel, Memory
 from uhat.routes.search.guide import Guide
 from uhat.routes.search.truth import MAYBE, NO, YES, Array, combined, parts_of
 from uhat.translation import leads_to, to_graph
 
 _CELLS = 1 << 21  # Numbers in the arrays of one batch.
+_LOWERING_SECONDS = 0.5
 
 
 class _Batch(NamedTuple):
@@ -35,9 +38,9 @@ class WordTree:
         self.language, self.guide = language, Guide(language, limits)
         self._models: dict[int, FloatModel] = {}
         for number, part in enumerate(parts_of(language)):
-            if leads_to(part.notation, "uhat"):
-                with suppress(LimitReached):  # Then the part's own evaluator runs every word.
-                    self._models[number] = FloatModel(to_graph(part, limits))
+            with suppress(LimitReached):  # A part without a model or a DFA is run by its own evaluator.
+                if graph := _graph(part, limits):
+                    self._models[number] = FloatModel(graph)
         memories = [model.start() for model in self._models.values()]
         # While all prefixes of a length fit one batch, the walk starts from them and not from the root.
         self._top = _Batch(np.zeros((1, 0), np.intp), np.zeros(1, np.intp), memories)
@@ -102,3 +105,11 @@ class WordTree:
             if verdicts[number] == MAYBE:
                 verdicts[number] = np.array(YES if part.evaluate(word) else NO)
         return combined(self.language, verdicts)
+
+
+def _graph(part: Language, limits: Limits) -> GraphModel | None:
+    """The graph of a program can be far larger than the program, and is not worth a long wait."""
+    if part.kind == "uhat":
+        return to_graph(part, limits)
+    lowers = leads_to(part.notation, "uhat")
+    return try_briefly(lambda: to_graph(part, limits), _LOWERING_SECONDS) if lowers else None
