@@ -138,14 +138,12 @@ class _Race:
             # One that stops before it has begun does not apply to the question.
             if entrant in self.faults and (entrant.cleared or ended or entrant.name == _TRANSLATION)
         ]
-        parts = [self.known] if self.known else [self.standing.known, *self._reaches(), self._advice()]
-        return "; ".join(
-            dict.fromkeys(filter(None, [*stops, *parts] if ended else [*parts[:-1], *stops, parts[-1]]))
-        )
+        parts = [self.standing.known, *self._reaches(), *stops, self._advice()]
+        return "; ".join(dict.fromkeys(filter(None, [self.known, *stops] if self.known else parts)))
 
     def _reaches(self) -> list[str]:
         reaches = [f"{e.name}: {e.remark}" for e in self.running if e.remark]
-        if not reaches and any(entrant.name == _TRANSLATION for entrant in self.running):
+        if any(entrant.name == _TRANSLATION and not entrant.remark for entrant in self.running):
             reaches.append("the translation has not finished")
         # Under one name, the best engine counts for each property, and the worst property for the question.
         best: dict[str, dict[object, int]] = {}
