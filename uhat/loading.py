@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from automata.alphabet import Alphabet
-from automata.language import Language
+from automata.language import Language, align, common_alphabet
 from automata.notation import NOTATIONS, call
 from automata.reading.options import ReadOptions
 from automata.reading.symbols import alphabet_line, listed_symbols
@@ -123,21 +123,6 @@ def _read_json(source: Source) -> Any:
 
     document = parse_json(source)
     return call(BY_JSON_FORMAT[document.member("format").choice(BY_JSON_FORMAT)].read or "", document)
-
-
-def common_alphabet(languages: Sequence[Language]) -> Alphabet:
-    """The first alphabet that is declared; else the symbols of the patterns; else all propositions."""
-    if declared := [language.alphabet for language in languages if not language.adopts_alphabet]:
-        # Letters go first, since they may be the other operand's propositions spelled out.
-        return min(declared, key=lambda alphabet: alphabet.propositional)
-    lettered = [language for language in languages if not language.alphabet.propositional]
-    symbols = {symbol: None for language in lettered or languages for symbol in language.alphabet.symbols}
-    return Alphabet(symbols, propositional=not lettered)
-
-
-def align(languages: Sequence[Language]) -> list[Language]:
-    alphabet = common_alphabet(languages)
-    return [language if language.alphabet == alphabet else language.over(alphabet) for language in languages]
 
 
 def _symbols(given: str | Iterable[str] | Alphabet, option: str) -> Alphabet:

@@ -29,6 +29,7 @@ from uhat.compiler.dense import dense_dfa, dense_ltl
 from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.formats import render
 from uhat.loading import read
+from uhat.routes import search
 from uhat.translation import to_brasp, to_dfa, to_graph, to_ltl, with_letters
 
 LIMITS = Limits(max_states=5000, max_size=200_000)
@@ -155,8 +156,8 @@ def strategy(name, subject):
     question, witness = subject.question()
     circuit, reduction = _circuits(question, subject.rng, name not in ("explicit", "abc"))
     request = Request(LIMITS, certify=name != "abc")
-    search = engines.start_search(name, reduction.circuit, request)
-    outcome = finish(search, _BOUNDED_DEPTH + len(witness or ()) if name == "bmc" else None)
+    started = engines.start_search(name, reduction.circuit, request)
+    outcome = finish(started, _BOUNDED_DEPTH + len(witness or ()) if name == "bmc" else None)
     assert (tuple(outcome.start) if isinstance(outcome, Found) else None) == witness, (outcome, witness)
     if witness is None and outcome is not None and request.certify:
         assert fault_in(reduction.lift(outcome.invariant), circuit) is None
@@ -187,6 +188,21 @@ def decided(subject):
         assert check_certificate(Source.of_text(result.certificate), operands, assume, LIMITS).fault is None
 
 
+def searched(subject):
+    """Search on the model, with its count and its first witness up to a length."""
+    if subject.language.alphabet.propositional:
+        raise Inapplicable
+    question, witness = subject.question()
+    bound = max(n for n in range(1, 9) if n == 1 or len(subject.codes) ** n <= 300)
+    result = decide(
+        question.kind, question.operands, LIMITS, assume=question.assume, max_length=bound, engine="search"
+    )
+    expected = witness if witness and len(witness) <= result.max_length else None
+    assert result.answer is (expected is None), result
+    assert result.witness == (expected and tuple(map(question.alphabet.letter, expected))), result
+    assert search.count(subject.language, bound, LIMITS) == count_words(subject.dfa, bound, LIMITS)
+
+
 _TRANSLATIONS = {
     "sparse compiler": partial(compiled, sparse_ltl),
     "dense compiler to DFA": partial(compiled, partial(dense_dfa, limits=LIMITS)),
@@ -200,4 +216,4 @@ _TRANSLATIONS = {
 TRANSLATIONS = {name: partial(translated, convert) for name, convert in _TRANSLATIONS.items()}
 TRANSLATIONS["DFA to formula"] = from_dfa
 ENGINES = {f"strategy {name}": partial(strategy, name) for name in engines.ENGINES}
-ENGINES |= {"counting": counted, "decide": decided}
+ENGINES |= {"counting": counted, "decide": decided, "search": searched}

@@ -78,6 +78,10 @@ NOTATIONS.update(
         lowers_to="dfa",
         to={"dfa": "uhat.notations.functions:function_to_dfa"},
     ),
+    combination=Notation(
+        encode="automata.combination:encode_combination",
+        to={"ltl": "uhat.combinations:combination_to_ltl"},
+    ),
     dot=Notation(extensions=(".dot",), write="automata.exports.dot:write_dot", written_from="dfa"),
     svg=Notation(extensions=(".svg",), write="automata.exports.svg:write_svg", written_from="dfa"),
     latex=Notation(extensions=(".tex",), write="uhat.latex:write_latex", written_from="any"),

@@ -1,5 +1,6 @@
 """Engines that need no translation: they work on a question's operands as they were read."""
 
-from automata.engines import ROUTES
+from automata.engines import COUNTERS, ROUTES
 
-ROUTES.update()
+ROUTES.update(search="uhat.routes.search:search")
+COUNTERS.append("uhat.routes.search:count")

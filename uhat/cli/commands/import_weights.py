@@ -8,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from automata.alphabet import Word
-from automata.language import Language
+from automata.language import Language, align
 from automata.reading.symbols import listed_symbols
 from automata.support.errors import InputError
 from automata.support.status import report_known
@@ -16,7 +16,7 @@ from uhat.cli import weights
 from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.learning.settings import MAX_LENGTH, Settings
-from uhat.loading import align, load_together
+from uhat.loading import load_together
 from uhat.model.layers import Mask, Tie
 from uhat.model.model import Model
 from uhat.translation import to_dfa

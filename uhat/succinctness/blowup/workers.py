@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from automata.support.errors import InputError, LimitReached
 from automata.support.extras import require_extra
-from automata.support.processes.child import die_with_parent
+from automata.support.processes.lifetime import die_with_parent
 
 _CONNECT_SECONDS = 10
 
