@@ -86,6 +86,10 @@ NOTATIONS.update(
         lowers_to="dfa",
         to={"dfa": "uhat.notations.functions:function_to_dfa"},
     ),
+    combination=Notation(
+        encode="automata.combination:encode_combination",
+        to={"ltl": "uhat.combinations:combination_to_ltl"},
+    ),
     automaton=Notation(
         encode="automata.nfas.translation:encode_automaton",
         to={"dfa": "automata.nfas.translation:automaton_to_dfa"},
