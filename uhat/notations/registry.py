@@ -34,7 +34,6 @@ NOTATIONS.update(
     ),
     last_output=Notation(lowers_to="uhat", to={"uhat": "uhat.outputs.last_output:LastOutput.as_model"}),
     mismatches=Notation(lowers_to="uhat", to={"uhat": "uhat.outputs.mismatches:Mismatches.as_model"}),
-    mispredictions=Notation(encode="uhat.outputs.mispredictions:Mispredictions.encode"),
     brasp=Notation(
         extensions=(".brasp",),
         read="uhat.notations.brasp.parser:read_brasp",

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar
+from functools import cached_property, reduce
+from operator import or_
 
-from automata.alphabet import Alphabet, Word
-from automata.circuit.builder import CircuitBuilder
+from automata.alphabet import Word
 from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import reversed_graph
 from automata.language import Language
@@ -17,39 +16,25 @@ from uhat.outputs.last_output import LastOutput
 
 
 @dataclass(frozen=True)
-class Mispredictions(Language):
+class Mispredictions:
     """The proper prefixes of the words of `spec` after which the model's last output cannot follow."""
 
-    kind: ClassVar[str] = "mispredictions"
-    notation: ClassVar[str] = "mispredictions"
     model: Transducer
     spec: Language
     dfa: Dfa  # Of `spec`.
 
-    @property
-    def alphabet(self) -> Alphabet:  # type: ignore[override]
-        return self.model.alphabet
-
-    @property
-    def context(self) -> int | None:
-        return self.model.context
-
     def prefixes(self) -> Dfa:
         """The proper prefixes, which are all the words that matter."""
         return self._ending_in([state for state, allowed in enumerate(self._allowed) if allowed])
-
-    def evaluate(self, word: Word) -> bool:
-        allowed = self._allowed[self._state_after(word)]
-        return bool(allowed) and self.model.frame.fits(len(word)) and self.predicted(word) not in allowed
 
     def predicted(self, word: Word) -> str:
         return self.model.transduce(word)[-1]
 
     def allowed(self, word: Word) -> tuple[str, ...]:
         """The letters that can follow. Each is replayed, in a whole word, on the specification as given."""
-        state, symbols = self._state_after(word), self.alphabet.symbols
+        state, symbols = self._state_after(word), self.dfa.alphabet.symbols
         for letter in self._allowed[state]:
-            whole, now = [*word, letter], self.dfa.transitions[state][self.alphabet.index[letter]]
+            whole, now = [*word, letter], self.dfa.transitions[state][self.dfa.alphabet.index[letter]]
             while (closer := self._towards_acceptance[now]) is not None:
                 whole.append(symbols[self.dfa.transitions[now].index(closer)])
                 now = closer
@@ -57,11 +42,8 @@ class Mispredictions(Language):
                 raise InternalError("a continuation of the witness does not replay on the specification")
         return self._allowed[state]
 
-    def encode(self, builder: CircuitBuilder) -> int:
-        return builder.any_of(builder.both(*map(builder.encode, case)) for case in self.cases())
-
-    def cases(self) -> list[tuple[Dfa, LastOutput]]:
-        """It is the union of these: the specification is in some states, and the output is wrong there."""
+    def language(self) -> Language:
+        """A union of cases: the specification is in some states, and the output is wrong there."""
         by_symbol: dict[tuple[str, ...], list[int]] = {}
         by_states: dict[tuple[str, ...], list[int]] = {}
         for state, allowed in enumerate(self._allowed):
@@ -71,20 +53,13 @@ class Mispredictions(Language):
             if wrong:
                 by_states.setdefault(wrong, []).append(state)
         # Each case compiles the model once, so the grouping with fewer is taken.
-        groups = min(by_states, by_symbol, key=len)
-        return [(self._ending_in(states), LastOutput(self.model, wrong)) for wrong, states in groups.items()]
-
-    def content(self) -> object:
-        return [self.model.content(), self.spec.kind, self.spec.content()]
-
-    def describe(self) -> dict[str, object]:
-        return self.model.describe()
-
-    def over(self, alphabet: Alphabet) -> Mispredictions:
-        return Mispredictions(self.model.over(alphabet), self.spec.over(alphabet), self.dfa.over(alphabet))
+        groups = min(by_states, by_symbol, key=len) or {(): []}
+        return reduce(
+            or_, (self._ending_in(states) & LastOutput(self.model, x) for x, states in groups.items())
+        )
 
     def _ending_in(self, states: list[int]) -> Dfa:
-        return Dfa(self.alphabet, self.dfa.transitions, frozenset(states))
+        return Dfa(self.dfa.alphabet, self.dfa.transitions, frozenset(states))
 
     def _state_after(self, word: Word) -> int:
         return int(self.dfa.record(word).values["state"][-1])
@@ -103,7 +78,7 @@ class Mispredictions(Language):
 
     @cached_property
     def _allowed(self) -> list[tuple[str, ...]]:
-        live, symbols = self._towards_acceptance, self.alphabet.symbols
+        live, symbols = self._towards_acceptance, self.dfa.alphabet.symbols
         return [
             tuple(symbol for symbol, target in zip(symbols, row, strict=True) if target in live)
             for row in self.dfa.transitions

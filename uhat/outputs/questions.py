@@ -64,6 +64,10 @@ def failures(
     return next(operand for operand in operands if isinstance(operand, Transducer)).refuse()
 
 
+def _searched(failure: Mismatches | Mispredictions) -> Language:
+    return failure.language() if isinstance(failure, Mispredictions) else failure
+
+
 def certified(
     operands: Sequence[Language], assume: Language | None, limits: Limits
 ) -> tuple[tuple[Language, ...], Language | None, str]:
@@ -72,7 +76,7 @@ def certified(
         "empty" if len(operands) != 2 else "equiv" if isinstance(operands[1], Transducer) else "predicts"
     )
     language, scope = failures(question, operands, assume, limits)
-    return (language,), scope, question
+    return (_searched(language),), scope, question
 
 
 def decide_outputs(
@@ -85,7 +89,7 @@ def decide_outputs(
 ) -> OutputResult:
     """As `decide`, where the question is `predicts` or an operand has outputs."""
     language, scope = failures(question, operands, assume, limits)
-    result = OutputResult(**vars(decide("empty", [language], limits, assume=scope, **search)))
+    result = OutputResult(**vars(decide("empty", [_searched(language)], limits, assume=scope, **search)))
     result = replace(result, question=question, assumed=assume is not None)
     if (word := result.witness) is None:
         return result
