@@ -5,15 +5,24 @@ As BDDs, impossible combinations vanish and equal conditions merge.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from automata.alphabet import Alphabet
 from automata.bdd.manager import Bdd, Bdds, fold
-from automata.support.limits import Effort
+from automata.support.errors import LimitReached
+from automata.support.limits import MAX_ALPHABET, Effort
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, atom, both, either, negate, node
+from uhat.compiler.sparse.unions import Unions, members_of
 from uhat.model.layers import Mask, Tie
 
 GuardTable = dict[int, Bdd]  # Where a node takes each of its values. The guards partition all cases.
+
+# These bound the memory, however much effort is allowed.
+MOST_CASES = 4 * MAX_ALPHABET  # Values of a node, or classes of queries or keys.
+_MOST_NODES = 1 << 24
+
+_SHORT_LIST = 16  # Of letters. A longer one is a balanced tree, whose parts are shared.
 
 
 class Guards(Bdds):
@@ -21,20 +30,66 @@ class Guards(Bdds):
         super().__init__(alphabet.bits, cache=1 << 16)
         self.alphabet = alphabet
         self.effort = effort
+        self.spent = 0
         self._meanings: dict[int, Formula] = {}
         self._variables: dict[Formula, Bdd] = {}
         self._formulas = {self.true: TRUE, self.false: FALSE}
         self._atoms: dict[tuple[Mask, Tie | None, Bdd, Bdd], Bdd] = {}
-        bits = range(alphabet.bits)
-        self.letters = [
-            self.cube((bit, bool(code >> (len(bits) - 1 - bit) & 1)) for bit in bits)
-            for code in range(alphabet.size - 1)
-        ]
-        # The last letter takes the unused codes, so every assignment means some letter.
-        self.letters.append(~self.any_of(self.letters))
+        self._bits = alphabet.bits
+        self.letters = self.spelled([self.var(bit) for bit in range(self._bits)], alphabet.size)
+        self._splits: dict[tuple[Bdd, int], dict[Bdd, int]] = {}
+        self._codes = {letter: code for code, letter in enumerate(self.letters)}
 
     def work(self, operations: int) -> None:
-        self.effort.spend(2 * operations + self.tidy() // 2)
+        """Count BDD operations, or steps that take as long, and the nodes that were made meanwhile."""
+        made = self.tidy()
+        if made and self.manager.approx_num_inner_nodes() > _MOST_NODES:
+            raise LimitReached(f"its conditions need more than {_MOST_NODES:,} BDD nodes")
+        units = 2 * operations + made // 2
+        self.spent += units
+        self.effort.spend(units)
+
+    def gathered(self, cases: Iterable[tuple[int, Bdd]]) -> GuardTable:
+        """The table in which each value has the union of its guards."""
+        groups: dict[int, list[Bdd]] = {}
+        for value, guard in cases:
+            if value in groups:
+                groups[value].append(guard)
+            else:
+                groups[value] = [guard]
+                self.check_cases(len(groups))
+        return {value: some[0] if len(some) == 1 else self.any_of(some) for value, some in groups.items()}
+
+    def composed(self, functions: Iterable[Bdd], images: dict[int, Bdd]) -> list[Bdd]:
+        """The functions, with the images in place of those variables."""
+        known = {self.true: self.true, self.false: self.false}
+
+        def branch(variable: int, high: Bdd, low: Bdd) -> Bdd:
+            self.work(2)
+            return (images.get(variable) or self.var(variable)).ite(high, low)
+
+        return [fold(f, known, branch) for f in functions]
+
+    def check_cases(self, count: int) -> None:
+        if count > MOST_CASES:
+            raise LimitReached(f"it has more than {MOST_CASES:,} cases")
+
+    def spelled(self, bits: Sequence[Bdd], count: int) -> list[Bdd]:
+        """For each number below `count`: the bits spell it, highest first. The last takes the unused codes."""
+        self.work(2 * count)
+        cubes = [self.true]
+        for bit in reversed(bits):
+            cubes = [side & cube for side in (~bit, bit) for cube in cubes]
+        return [*cubes[: count - 1], self.any_of(cubes[count - 1 :])]
+
+    def digits(self, cases: Sequence[Formula]) -> list[Bdd]:
+        """Variables that spell the number of the formula that holds. Exactly one of `cases` must."""
+        self.work(6 * len(cases))
+        unions, numbers = Unions(cases, either), range(len(cases) - 1, -1, -1)
+        return [
+            self.variable_for(unions.of(int("".join("01"[k >> bit & 1] for k in numbers), 2)))
+            for bit in reversed(range(numbers[0].bit_length()))
+        ]
 
     def variable_for(self, formula: Formula) -> Bdd:
         if formula not in self._variables:
@@ -42,6 +97,12 @@ class Guards(Bdds):
             self._meanings[variable] = formula
             self._variables[formula] = self.var(variable)
         return self._variables[formula]
+
+    def write_as(self, guard: Bdd, twin: Bdd) -> None:
+        """Let formulas say `twin` for `guard`. On every word the two must hold at the same positions."""
+        formula = self.formula(twin)
+        self._formulas.setdefault(guard, formula)
+        self._formulas.setdefault(~guard, negate(formula))
 
     def exists(self, mask: Mask, tie: Tie, keys: Bdd) -> Bdd:
         """The mask allows a position where `keys` holds."""
@@ -70,47 +131,58 @@ class Guards(Bdds):
         return atoms[mask, tie, keys, hit]
 
     def formula(self, guard: Bdd) -> Formula:
-        if guard not in self._formulas:
-            before = len(self._formulas)
-            if ~guard in self._formulas:
-                self._formulas[guard] = negate(self._formulas[~guard])
+        formulas = self._formulas
+        if guard not in formulas:
+            before = len(formulas)
+            if ~guard in formulas:
+                formulas[guard] = negate(formulas[~guard])
+            elif guard in self._codes:
+                formulas[guard] = self._one_of(1 << self._codes[guard])
             else:
-                self._formulas[guard] = any_of(
-                    both(self._one_of(codes), fold(rest, self._formulas, self._branch))
-                    for rest, codes in self._by_letter(guard).items()
+                formulas[guard] = any_of(
+                    both(self._one_of(codes), fold(rest, formulas, self._branch))
+                    for rest, codes in self._by_letter(guard, 0).items()
                 )
-            self.effort.spend(15 * (len(self._formulas) - before))
-        return self._formulas[guard]
+            self.work(8 * (len(formulas) - before))
+        return formulas[guard]
 
-    def _by_letter(self, guard: Bdd) -> dict[Bdd, list[int]]:
-        """The codes of the letters under which `guard` leaves each condition on the other variables."""
-        bits, size = self.alphabet.bits, self.alphabet.size
-        groups: dict[Bdd, list[int]] = {}
+    def _by_letter(self, guard: Bdd, bit: int) -> dict[Bdd, int]:
+        """Each condition that `guard` leaves on the other variables, with the set of codes that leave it.
 
-        def walk(f: Bdd, low: int, bit: int) -> None:
-            top = f.node_var()
-            if top is None or top >= bits:
-                groups.setdefault(f, []).extend(range(low, min(size, low + (1 << bits - bit))))
-                return
-            high_half, low_half = f.cofactors() or (f, f) if top == bit else (f, f)
-            walk(low_half, low, bit + 1)
-            if (middle := low + (1 << bits - bit - 1)) < size:
-                walk(high_half, middle, bit + 1)
-
-        walk(guard, 0, 0)
-        groups.pop(self.false, None)
+        The codes are those of the letter's bits from `bit` on.
+        """
+        top, span = guard.node_var(), 1 << self._bits - bit
+        if top is None or top >= self._bits:
+            return {guard: (1 << span) - 1} if guard.satisfiable() else {}
+        groups = self._splits.get((guard, bit))
+        if groups is None:
+            high, low = guard.cofactors() or (guard, guard) if top == bit else (guard, guard)
+            groups = dict(self._by_letter(low, bit + 1))
+            for rest, codes in self._by_letter(high, bit + 1).items():
+                groups[rest] = groups.get(rest, 0) | codes << span // 2
+            self.work(2 + len(groups) // 4)
+            if len(groups) <= _SHORT_LIST:
+                self._splits[guard, bit] = groups
         return groups
 
-    def _one_of(self, codes: list[int]) -> Formula:
-        def listed(chosen: Iterable[int]) -> Formula:
-            return any_of(atom(self.alphabet.symbols[code]) for code in chosen)
+    def _one_of(self, codes: int) -> Formula:
+        size = self.alphabet.size
+        if codes.bit_length() > size:
+            codes &= (1 << size) - 1
+        if 2 * codes.bit_count() > size:
+            return negate(self._one_of(codes ^ (1 << size) - 1))
+        if codes.bit_count() > _SHORT_LIST:
+            return self._letter_sets.of(codes)
+        self.work(3 * codes.bit_count())
+        return any_of(atom(self.alphabet.symbols[code]) for code in members_of(codes))
 
-        if len(codes) == self.alphabet.size:
-            return TRUE
-        self.effort.spend(5 * min(len(codes), self.alphabet.size - len(codes)))
-        if 2 * len(codes) <= self.alphabet.size:
-            return listed(codes)
-        return negate(listed(sorted(set(range(self.alphabet.size)) - set(codes))))
+    @cached_property
+    def _letter_sets(self) -> Unions[Formula]:
+        def join(f: Formula, g: Formula) -> Formula:
+            self.work(3)
+            return either(f, g)
+
+        return Unions(list(map(atom, self.alphabet.symbols)), join)
 
     def _branch(self, variable: int, high: Formula, low: Formula) -> Formula:
         test = self._meanings[variable]

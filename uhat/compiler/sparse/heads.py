@@ -6,54 +6,32 @@ leftmost or rightmost allowed position of the best level that has one.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from operator import mul
+from collections.abc import Callable
+from functools import cached_property
+from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from automata.bdd.manager import AND, Bdd, fold, support
+from ltl.formula import FALSE, TRUE, Formula, both, either, negate
 from uhat.compiler.sparse.guards import Guards, GuardTable
+from uhat.compiler.sparse.partition import Partition
+from uhat.compiler.sparse.positions import Clock
+from uhat.compiler.sparse.ranking import Alike, Ranking
+from uhat.compiler.sparse.scores import Level
 from uhat.model.layers import Mask, Tie
 
 Result = TypeVar("Result", int, Bdd)
 
+FEW_SIBLINGS = 8
 _MOST_CLASSES = 16  # Past this, fetching each variable is cheaper than listing what they can say.
+_MOST_LEVELS = 64  # Past this, "no better level has a position" is a formula and not a BDD.
 
 
-class ScoreLevel(NamedTuple, Generic[Result]):
-    """Where `keys` holds, exactly one class holds, and a head that lands there gives its result."""
+class _Split(NamedTuple, Generic[Result]):
+    """At a key of the level exactly one class holds, and a head that lands there gives its result."""
 
-    keys: Bdd
+    level: Level
     classes: list[tuple[Bdd, Result]]
-
-
-def rank(
-    guards: Guards, queries: Sequence[GuardTable], keys: Sequence[GuardTable]
-) -> list[tuple[Bdd, list[Bdd]]]:
-    """Each class of queries with its levels, for the score that is the sum of the tables' products."""
-    key_classes = _joint(guards, keys)
-    rankings: dict[tuple[tuple[int, ...], ...], list[Bdd]] = {}
-    for query, guard in _joint(guards, queries):
-        guards.work(len(key_classes) * (1 + len(query) // 8))
-        by_score: dict[int, list[int]] = {}
-        for k, (key, _) in enumerate(key_classes):
-            by_score.setdefault(sum(map(mul, query, key)), []).append(k)
-        ranking = tuple(tuple(by_score[score]) for score in sorted(by_score, reverse=True))
-        rankings.setdefault(ranking, []).append(guard)
-    return [
-        (guards.any_of(members), [guards.any_of(key_classes[k][1] for k in level) for level in ranking])
-        for ranking, members in rankings.items()
-    ]
-
-
-def _joint(guards: Guards, tables: Sequence[GuardTable]) -> list[tuple[tuple[int, ...], Bdd]]:
-    classes: list[tuple[tuple[int, ...], Bdd]] = [((), guards.true)]
-    for table in tables:
-        guards.work(len(classes) * len(table))
-        pairs = (
-            (values, value, guard & other) for values, guard in classes for value, other in table.items()
-        )
-        classes = [((*values, value), guard) for values, value, guard in pairs if guard.satisfiable()]
-    return classes
 
 
 class HeadGuards:
@@ -64,177 +42,234 @@ class HeadGuards:
     fetched values would, as most levels give it the same result.
     """
 
-    def __init__(self, guards: Guards, mask: Mask, tie: Tie, rankings: list[tuple[Bdd, list[Bdd]]]) -> None:
-        self.guards, self.mask, self.tie, self.rankings = guards, mask, tie, rankings
+    def __init__(self, clock: Clock, mask: Mask, tie: Tie, rankings: list[Ranking]) -> None:
+        self.clock, self.mask, self.tie, self.rankings = clock, mask, tie, rankings
+        self.guards = guards = clock.guards
         self.deferred = len(rankings) > 1
         self._originals: dict[int, int] = {}
-        self._stand_ins: dict[int, int] = {}
+        self._stand_ins: dict[int, Bdd] = {}
+        self._all_stand_ins = guards.true  # As quantifiers take them.
         self._moved = {guards.true: guards.true, guards.false: guards.false}
         self._resolved: dict[Bdd, Bdd] = {}
         strict = mask in (Mask.BEFORE, Mask.AFTER)
         self._sees = guards.var(guards.new_variable()) if self.deferred and strict else guards.true
 
-    def fetch(self, table: GuardTable) -> GuardTable:
-        """The table of a value where the head looks, which is 0 if it sees nothing."""
+    def fetch(self, table: GuardTable, siblings: int) -> GuardTable:
+        """The table of a value where the head looks, which is 0 if it sees nothing.
+
+        The head fetches `siblings` values of this shape, such as a test for each letter.
+        """
         guards = self.guards
         if self.deferred:
             cases = [(self._sees & self._there(guard), value) for value, guard in table.items()]
             cases.append((~self._sees, 0))
         else:
-            ((_, levels),) = self.rankings
-            guards.work(len(levels) * len(table))
-            classes = [
-                [(g, value) for value, g in table.items() if (g & keys).satisfiable()] for keys in levels
-            ]
-            cases = self._look([ScoreLevel(*level) for level in zip(levels, classes, strict=True)], 0)
-        fetched: GuardTable = {}
-        for guard, value in cases:
-            if guard.satisfiable():
-                fetched[value] = fetched.get(value, guards.false) | guard
-        return fetched
+            values, parts = list(table), Partition(guards, table.values())
+            splits = self._split(
+                self.rankings[0],
+                lambda keys: len(list(islice(parts.meet(keys), 2))) < 2,
+                lambda keys: [(parts.parts[k], values[k]) for k, _ in parts.meet(keys)],
+            )
+            cases = self._look(splits, 0, siblings=siblings)
+        return guards.gathered((value, guard) for guard, value in cases if guard.satisfiable())
+
+    def stand_ins(self, variables: set[int]) -> set[int]:
+        """Those of the variables that are this head's."""
+        sees = self._sees.node_var()
+        return {v for v in variables if v in self._originals or v == sees}
 
     def resolve(self, guard: Bdd) -> Bdd:
         """The guard with temporal atoms in place of this head's stand-ins."""
         if ~guard in self._resolved:
             return ~self._resolved[~guard]
         if guard not in self._resolved:
+            self.guards.work(guard.node_count())
             variables = support(guard)
-            mine = self._sees.node_var() in variables or not variables.isdisjoint(self._originals)
-            self._resolved[guard] = self._resolve(guard, variables) if mine else guard
+            self._resolved[guard] = self._resolve(guard, variables) if self.stand_ins(variables) else guard
         return self._resolved[guard]
+
+    @cached_property
+    def _query_variables(self) -> set[int]:
+        return support(*(ranking.query for ranking in self.rankings))
 
     def _resolve(self, guard: Bdd, variables: set[int]) -> Bdd:
         guards = self.guards
         seen = guard.apply_exists(AND, self._sees, self._sees)
-        rankings = [
-            (query, [(keys, self._there(keys)) for keys in levels]) for query, levels in self.rankings
-        ]
-        read = sorted(variables.intersection(self._originals))
-        there = guards.variables(self._originals)
-        here = guards.variables(
-            (variables | support(*(query for query, _ in rankings))) - set(self._originals)
+        here = guards.variables((variables | self._query_variables) - self._originals.keys())
+        blind = guard.apply_exists(AND, ~self._sees, self._sees).exists(self._all_stand_ins)
+        return guards.any_of(
+            self._answer(ranking, seen & ranking.query, blind & ranking.query, here) for ranking in self.rankings
         )
-        blind = guard.apply_exists(AND, ~self._sees, self._sees).exists(there)
-        parts = []
-        for query, levels in rankings:
-            relation = seen & query
-            split = [
-                ScoreLevel(keys, self._classes(relation, moved, read, here, there)) for keys, moved in levels
-            ]
-            cases = self._look(split, blind & query, relation, read)
-            parts.append(guards.any_of(where & result for where, result in cases))
-        return guards.any_of(parts)
 
-    def _classes(
-        self, relation: Bdd, keys: Bdd, read: list[int], here: Bdd, there: Bdd
-    ) -> list[tuple[Bdd, Bdd]]:
-        """The keys, split by what they make of `relation`. Empty if there are too many classes."""
+    def _answer(self, ranking: Ranking, relation: Bdd, blind: Bdd, here: Bdd) -> Bdd:
+        """For one class of queries: `relation` holds where the head looks, or `blind` if it sees nothing."""
         guards = self.guards
-        guards.work(5)
-        sometimes = relation.apply_exists(AND, keys, there)
-        if sometimes == ~(~relation).apply_exists(AND, keys, there):
-            return [(guards.true, sometimes)]
+        outcomes: dict[Bdd, Bdd | None] = {}
+
+        def alike(keys: Bdd) -> bool:
+            if keys not in outcomes:
+                guards.work(4)
+                moved = self._there(keys)
+                sometimes = relation.apply_exists(AND, moved, self._all_stand_ins)
+                fails = (~relation).apply_exists(AND, moved, self._all_stand_ins)
+                outcomes[keys] = sometimes if sometimes == ~fails else None
+            return outcomes[keys] is not None
+
+        def classify(keys: Bdd) -> list[tuple[Bdd, Bdd]]:
+            outcome = outcomes[keys] if alike(keys) else None
+            return self._classes(relation, keys, here) if outcome is None else [(guards.true, outcome)]
+
+        cases = self._look(self._split(ranking, alike, classify), blind, relation)
+        return guards.any_of(where & result for where, result in cases)
+
+    def _split(
+        self, ranking: Ranking, alike: Alike, classify: Callable[[Bdd], list[tuple[Bdd, Result]]]
+    ) -> list[_Split[Result]]:
+        """The levels with their classes, down to where the remaining keys all give the same result."""
+        guards, levels = self.guards, ranking.levels(alike)
+        splits, rest = [], guards.true
+        while level := Level(rest, self.tie) if alike(rest) else next(levels, None):
+            guards.work(5)
+            rest &= ~level.keys
+            if not rest.satisfiable():
+                # Where no better level has an allowed position, all of them are of the last level.
+                splits.append(_Split(Level(guards.true, level.tie, level.certain), classify(level.keys)))
+                break
+            splits.append(_Split(level, classify(level.keys)))
+        return splits
+
+    def _classes(self, relation: Bdd, keys: Bdd, here: Bdd) -> list[tuple[Bdd, Bdd]]:
+        """The keys, split by what they make of `relation`. Empty if there are too many classes."""
+        guards, keys, read = self.guards, self._there(keys), self._read_by(relation)
+        originals = {v: guards.var(self._originals[v]) for v in read}
         classes: list[tuple[Bdd, Bdd]] = []
         while keys.satisfiable():
             if len(classes) == _MOST_CLASSES:
                 return []
             guards.work(20 + len(read))
-            sample = keys.pick_cube() or []
-            result = relation.apply_exists(AND, guards.cube((v, bool(sample[v])) for v in read), there)
+            ones = _ones_of_a_sample(keys)
+            result = relation.apply_exists(AND, guards.cube((v, v in ones) for v in read), self._all_stand_ins)
             alike = relation.equiv(result).forall(here)
-            classes.append(
-                (self._substitute(alike, {v: guards.var(self._originals[v]) for v in read}), result)
-            )
+            classes.append((guards.composed([alike], originals)[0], result))
             keys &= ~alike
         return classes
 
+    def _read_by(self, relation: Bdd) -> list[int]:
+        self.guards.work(relation.node_count())
+        return sorted(support(relation) & self._originals.keys())
+
     def _look(
-        self,
-        levels: list[ScoreLevel[Result]],
-        nothing: Result,
-        relation: Result | None = None,
-        read: Sequence[int] = (),
+        self, splits: list[_Split[Result]], nothing: Result, relation: Result | None = None, siblings: int = 0
     ) -> list[tuple[Bdd, Result]]:
         """Disjoint guards that cover all cases, each with the result that the head then gives."""
         guards = self.guards
-        levels = _merged(levels)
-        cases: list[tuple[Bdd, Result]] = []
-        found: list[tuple[Bdd, Result]]
-        undecided = guards.true
-        for k, (keys, classes) in enumerate(levels):
+        finds: list[list[tuple[Bdd, Result]]] = []
+        for k, (level, classes) in enumerate(splits):
             guards.work(5 + len(classes))
-            last = k + 1 == len(levels)
+            last = k + 1 == len(splits)
             if last and [result for _, result in classes] == [nothing]:
                 break
-            # Where no better level has an allowed position, all of them are of the last level.
-            keys = guards.true if last else keys
             if classes:
-                usual = {nothing} if last else {result for _, result in levels[k + 1].classes}
-                found = self._tell_apart(keys, sorted(classes, key=lambda case: case[1] not in usual))
+                usual = {nothing} if last else {result for _, result in splits[k + 1].classes}
+                classes = sorted(classes, key=lambda case: case[1] not in usual)
+                finds.append(self._tell_apart(level, classes, siblings))
             else:
                 assert isinstance(relation, Bdd)
-                atoms = {v: self._chosen(keys, guards.var(self._originals[v])) for v in read}
-                found = [(guards.exists(self.mask, self.tie, keys), self._substitute(relation, atoms))]
-            cases += [(undecided & where, result) for where, result in found]
-            undecided &= ~guards.any_of(where for where, _ in found)
-        cases.append((undecided, nothing))
-        return cases
+                atoms = {v: self._chosen(level, guards.var(self._originals[v])) for v in self._read_by(relation)}
+                finds.append([(self._exists(level), guards.composed([relation], atoms)[0])])
+        finds.append([(guards.true, nothing)])
+        return _first_by_number(guards, finds) if len(finds) > _MOST_LEVELS else _first(guards, finds)
 
-    def _tell_apart(self, keys: Bdd, classes: list[tuple[Bdd, Result]]) -> list[tuple[Bdd, Result]]:
-        """For each class: the head finds one of `keys`, and it is of that class."""
-        guards = self.guards
-        exists = guards.exists(self.mask, self.tie, keys)
+    def _tell_apart(
+        self, level: Level, classes: list[tuple[Bdd, Result]], siblings: int
+    ) -> list[tuple[Bdd, Result]]:
+        """For each class: the head finds a key of the level, and it is of that class."""
+        guards, exists = self.guards, self._exists(level)
         bits = (len(classes) - 1).bit_length()
-        found: list[tuple[Bdd, Result]] = []
-        if len(classes) > 2 and len(variables := support(*(guard for guard, _ in classes))) <= 2 * bits:
+        if not bits:
+            return [(exists, classes[0][1])]
+        many = siblings > FEW_SIBLINGS
+        variables = support(*(guard for guard, _ in classes)) if many or bits > 1 else set()
+        if variables and len(variables) <= max(2 * bits * (bits > 1), siblings * many - 1):
             # Atoms for single variables are shared with other values, which keeps their correlations.
-            atoms = {v: self._chosen(keys, guards.var(v)) for v in sorted(variables)}
-            found = [(exists & self._substitute(guard, atoms), result) for guard, result in classes[1:]]
+            atoms = {v: self._chosen(level, guards.var(v)) for v in sorted(variables)}
+            images = guards.composed([guard for guard, _ in classes[1:]], atoms)
+            wheres = [exists & image for image in images]
+            if bits == 1 and not level.certain and level.distance is None:
+                guards.write_as(wheres[0], self._chosen(level, classes[1][0]))
         else:
             numbered = list(enumerate(classes))
             digits = [
-                self._chosen(keys, guards.any_of(guard for k, (guard, _) in numbered if k >> bit & 1))
+                self._chosen(level, guards.any_of(guard for k, (guard, _) in numbered if k >> bit & 1))
                 for bit in range(bits)
             ]
-            for k, (_, result) in numbered[1:]:
-                where = guards.true
-                for bit, digit in enumerate(digits):
-                    where &= digit if k >> bit & 1 else ~digit
-                found.append((where, result))
+            wheres = guards.spelled(digits[::-1], 1 << bits)[1 : len(classes)]
         # The first class has no atom of its own. If finding nothing gives the same, `exists` drops out too.
-        found.append((exists & ~guards.any_of(where for where, _ in found), classes[0][1]))
-        return found
+        found = [(where, result) for where, (_, result) in zip(wheres, classes[1:], strict=True)]
+        return [*found, (exists & ~guards.any_of(wheres), classes[0][1])]
 
-    def _chosen(self, keys: Bdd, value: Bdd) -> Bdd:
-        return self.guards.chosen(self.mask, self.tie, keys, value)
+    def _exists(self, level: Level) -> Bdd:
+        if level.certain:
+            return self.guards.true
+        if level.distance is not None:
+            return self.clock.shifted(level.distance, level.keys)
+        return self.guards.exists(self.mask, level.tie, level.keys)
 
-    def _substitute(self, guard: Bdd, images: dict[int, Bdd]) -> Bdd:
-        guards = self.guards
-        known = {guards.true: guards.true, guards.false: guards.false}
-        result = fold(guard, known, lambda v, high, low: images.get(v, guards.var(v)).ite(high, low))
-        guards.work(len(known))
-        return result
+    def _chosen(self, level: Level, value: Bdd) -> Bdd:
+        if level.distance is not None:
+            return self.clock.shifted(level.distance, level.keys & value)
+        return self.guards.chosen(self.mask, level.tie, level.keys, value)
 
     def _there(self, guard: Bdd) -> Bdd:
         """The guard, said of the position where the head looks."""
-        guards = self.guards
-        if guard not in self._moved:
-            for variable in sorted(support(guard).difference(self._stand_ins)):
-                self._stand_ins[variable] = stand_in = guards.new_variable()
-                self._originals[stand_in] = variable
-            before = len(self._moved)
-            fold(guard, self._moved, lambda v, high, low: guards.var(self._stand_ins[v]).ite(high, low))
-            guards.work(2 * (len(self._moved) - before))
-        return self._moved[guard]
+        guards, moved = self.guards, self._moved
+        if ~guard in moved:
+            return ~moved[~guard]
+        if guard not in moved:
+            before = len(moved)
+            try:
+                fold(guard, moved, self._move)
+            except KeyError:
+                for variable in sorted(support(guard).difference(self._stand_ins)):
+                    stand_in = guards.new_variable()
+                    self._stand_ins[variable], self._originals[stand_in] = guards.var(stand_in), variable
+                self._all_stand_ins = guards.variables(self._originals)
+                guards.work(len(self._originals))
+                fold(guard, moved, self._move)
+            guards.work(2 * (len(moved) - before))
+        return moved[guard]
+
+    def _move(self, variable: int, high: Bdd, low: Bdd) -> Bdd:
+        return self._stand_ins[variable].ite(high, low)
 
 
-def _merged(levels: list[ScoreLevel[Result]]) -> list[ScoreLevel[Result]]:
-    """Neighbouring levels that give one and the same result need not be told apart."""
-    merged = levels[:1]
-    for level in levels[1:]:
-        keys, classes = merged[-1]
-        if len(classes) == len(level.classes) == 1 and classes[0][1] == level.classes[0][1]:
-            merged[-1] = ScoreLevel(keys | level.keys, classes)
-        else:
-            merged.append(level)
-    return merged
+def _first(guards: Guards, finds: list[list[tuple[Bdd, Result]]]) -> list[tuple[Bdd, Result]]:
+    """Each guard, where no earlier list has one that holds."""
+    cases, undecided = [], guards.true
+    for found in finds:
+        cases += [(undecided & where, result) for where, result in found]
+        undecided &= ~guards.any_of(where for where, _ in found)
+    return cases
+
+
+def _first_by_number(guards: Guards, finds: list[list[tuple[Bdd, Result]]]) -> list[tuple[Bdd, Result]]:
+    """The same in linear size, by variables that spell the number of the result."""
+    reasons: dict[Result, Formula] = {}
+    undecided = TRUE
+    for found in finds:
+        guards.work(6 * len(found))
+        for where, result in found:
+            reasons[result] = either(reasons.get(result, FALSE), both(undecided, guards.formula(where)))
+        undecided = both(undecided, negate(guards.formula(guards.any_of(where for where, _ in found))))
+    return list(zip(guards.spelled(guards.digits(list(reasons.values())), len(reasons)), reasons, strict=True))
+
+
+def _ones_of_a_sample(guard: Bdd) -> set[int | None]:
+    """The variables that are set in the guard's least assignment."""
+    ones = set()
+    while branches := guard.cofactors():
+        high, low = branches
+        if not low.satisfiable():
+            ones.add(guard.node_var())
+        guard = low if low.satisfiable() else high
+    return ones

@@ -6,27 +6,35 @@ applied to single values. Listing whole vectors, as the paper does, is exponenti
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from automata.bdd.manager import Bdd
-from automata.support.limits import Effort
+from automata.bdd.manager import Bdd, support
+from automata.support.errors import LimitReached
+from automata.support.limits import Effort, Exhausted
+from automata.support.status import report_known
 from ltl.formula import Formula
 from ltl.language import Ltl
-from uhat.compiler.normal_form import normalize, split_letters
+from uhat.compiler.normal_form import Normalizer, split_letters
 from uhat.compiler.sparse.guards import Guards, GuardTable
-from uhat.compiler.sparse.heads import HeadGuards, rank
-from uhat.compiler.sparse.positions import position_tables, unframed
-from uhat.model.graph import Leaf, PositionTable, Read, Value
+from uhat.compiler.sparse.heads import FEW_SIBLINGS, HeadGuards
+from uhat.compiler.sparse.obstacles import Ledger
+from uhat.compiler.sparse.positions import Clock
+from uhat.compiler.sparse.ranking import rank
+from uhat.compiler.sparse.shapes import Shapes
+from uhat.compiler.sparse.sums import add_tables
+from uhat.compiler.sparse.windows import EXACT, RELU, SIGN, Window, node_windows
+from uhat.model.graph import Leaf, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
-from uhat.model.layers import Number
 
 # A guard past these sizes becomes a variable of its own. That forgets what it has in common with other
 # guards, which may add impossible values but never a wrong one, and keeps the diagrams polynomial.
 _LARGEST_GUARD = 300
 _LARGEST_DEFERRED_GUARD = 100_000
 _MOST_VALUES_TO_CUT = 64
+_NARROW_SUM = 16
 
 
 class _Value(NamedTuple):
@@ -35,36 +43,55 @@ class _Value(NamedTuple):
 
 
 def sparse_ltl(model: GraphModel, effort: Effort, *, keep_names: bool = False) -> Ltl:
-    """The model's formula. With `keep_names`, named conditions stay whole subformulas."""
-    return unframed(_Tabulation(model, effort, keep_names).run(), model.frame, model.alphabet)
+    """The model's formula. With `keep_names` it is for people, and named conditions stay whole subformulas.
+
+    Before it raises `Exhausted` or `LimitReached`, it reports which head or value took the most work.
+    """
+    normalizer = Normalizer(model, effort)
+    tabulation = _Tabulation(normalizer.result, effort, keep_names)
+    try:
+        return tabulation.clock.unframed(tabulation.run(), model.alphabet)
+    except (Exhausted, LimitReached) as stop:
+        obstacle = tabulation.ledger.costliest(normalizer)
+        report_known(f"the model is still being translated, and {obstacle} is the obstacle")
+        if isinstance(stop, LimitReached):
+            raise LimitReached(f"{obstacle} cannot be translated: {stop}") from None
+        raise
 
 
 class _Tabulation:
     def __init__(self, model: GraphModel, effort: Effort, keep_names: bool) -> None:
-        normal = normalize(model, effort)
-        self.graph, self.accept = normal.graph, normal.accept
-        self.guards = Guards(self.graph.alphabet, effort)
+        self.graph, self.accept = graph, accept = model.graph, model.accept
+        self.guards = Guards(graph.alphabet, effort)
+        self.ledger = Ledger(self.guards)
+        self.timed = {k: node for k, node in enumerate(graph.nodes) if isinstance(node, PositionTable)}
+        self.clock = Clock(self.guards, list(self.timed.values()), model.frame, counting=not keep_names)
         self.node_names: dict[int, str] = {}  # Of nodes that are not zero exactly where a named value is not.
-        for name, value in self.graph.names.items() if keep_names else ():
+        for name, value in graph.names.items() if keep_names else ():
             if len(value.terms) == 1 and not value.constant:
                 self.node_names.setdefault(next(iter(value.terms)), name)
+        self.guards.work(5 * len(graph.nodes))
+        self.windows = node_windows(graph, accept, self.node_names)
+        self.shapes = Shapes(graph)
+        # Comparing two letters, or two positions, takes a guard of about this size.
+        tokens = graph.alphabet.size + len(self.clock.offsets)
+        self.comparison = 2 * tokens * tokens.bit_length()
         self.names: dict[Formula, str] = {}
         self.values: dict[int, _Value] = {}
         self.heads: dict[int, tuple[HeadGuards, frozenset[int]]] = {}
+        self.letter_tables: dict[tuple[tuple[tuple[int, int], ...], int], GuardTable] = {}
 
     def run(self) -> Ltl:
-        timed = {k: node for k, node in enumerate(self.graph.nodes) if isinstance(node, PositionTable)}
-        self.values.update(zip(timed, map(_Value, position_tables(self.guards, timed.values())), strict=True))
+        for number, table in self.timed.items():
+            self.values[number] = _Value(self.clock.table(table))
         for number in self._needed():
-            node = self.graph.nodes[number]
+            node, needed = self.graph.nodes[number], self.windows[number]
             assert not isinstance(node, Leaf)
-            value = (
-                self._fetch(node.head, node.value)
-                if isinstance(node, Read)
-                else self._sum(node.value, floor=True)
-            )
+            self.ledger.turn_to("node", number)
+            value = self._fetch(node, needed) if isinstance(node, Read) else self._sum(node.value, RELU, needed)
             self.values[number] = self._named(value, self.node_names.get(number))
-        verdict = self._sum(self.accept, floor=True, sign_only=True)
+        self.ledger.turn_to("accept", 0)
+        verdict = self._sum(self.accept, SIGN)
         accepted = self._resolved(~verdict.table.get(0, self.guards.false), verdict.deferred)
         return Ltl(self.guards.formula(accepted), self.guards.alphabet, "last", self.names)
 
@@ -79,54 +106,66 @@ class _Tabulation:
                 yield number
             elif number not in seen and not isinstance(node, Leaf):
                 seen.add(number)
-                score = self.graph.operands(node.head) if isinstance(node, Read) else []
+                unranked = isinstance(node, Read) and node.head not in self.heads
+                score = self.graph.operands(node.head) if unranked else []
                 stack.append((number, True))
                 stack += [(k, False) for v in (node.value, *score) for k in sorted(v.terms, reverse=True)]
 
-    def _sum(self, argument: Value, *, floor: bool = False, sign_only: bool = False) -> _Value:
-        """The table of a value; with `floor`, of its ReLU. With `sign_only`, only 0 is exact."""
-        guards = self.guards
-        letters, rest = split_letters(self.graph, argument)
-        parts = [(int(weight), self.values[node]) for node, weight in sorted(rest.terms.items())]
-        spans = [sorted((weight * min(part.table), weight * max(part.table))) for weight, part in parts]
-        least = list(accumulate((low for low, _ in reversed(spans)), initial=0))
-        most = list(accumulate((high for _, high in reversed(spans)), initial=0))
-        total = _Value(self._letter_table(letters, int(rest.constant)))
-        for weight, part in [(1, _Value({0: guards.true})), *parts]:
-            guards.work(2 + len(total.table) * len(part.table))
-            # A partial sum that the remaining terms cannot lift above 0 needs no guard.
-            hopeless, certain = -most.pop(), 1 - least.pop()
-            table: GuardTable = {}
-            for addend, where in part.table.items():
-                for before, guard in total.table.items():
-                    value = before + weight * addend
-                    if (not floor or value > hopeless) and (guard := guard & where).satisfiable():
-                        value = min(value, certain) if sign_only else value
-                        table[value] = table[value] | guard if value in table else guard
-            total = self._trimmed(_Value(table, total.deferred | part.deferred), complete=not floor)
-        if floor and (zero := ~guards.any_of(total.table.values())).satisfiable():
-            total.table[0] = zero
+    def _sum(self, argument: Value, window: Window = EXACT, needed: Window | None = None) -> _Value:
+        """The table of a value, with what lies outside the window moved to its nearer end.
+
+        A value that spreads widely is held to the narrower window that is `needed`.
+        """
+        guards, (low, high) = self.guards, needed or window
+        if low is not None and low == high:
+            return _Value({low: guards.true})
+        terms = sorted(argument.terms.items())
+        letters = tuple((k, int(weight)) for k, weight in terms if isinstance(self.graph.nodes[k], LetterTable))
+        total = _Value(self._letter_table(letters, int(argument.constant)))
+        parts = [_Value({0: guards.true})]
+        for k, weight in terms:
+            if part := self.values.get(k):
+                parts.append(_Value({int(weight) * v: guard for v, guard in part.table.items()}, part.deferred))
+        least = list(accumulate((min(part.table) for part in parts[:0:-1]), initial=0))
+        most = list(accumulate((max(part.table) for part in parts[:0:-1]), initial=0))
+        if max(total.table) + most[-1] - min(total.table) - least[-1] < _NARROW_SUM:
+            low, high = window
+        for part in parts:
+            # A partial sum that the remaining terms cannot bring into the window needs no exact value.
+            reach = Window(None if low is None else low - most.pop(), None if high is None else high - least.pop())
+            table = add_tables(guards, total.table, part.table, reach)
+            total = self._trimmed(_Value(table, total.deferred | part.deferred), complete=low is None)
+        if low is not None and (rest := ~guards.any_of(total.table.values())).satisfiable():
+            total.table[low] = rest
         return total
 
-    def _letter_table(self, weights: dict[int, Number], constant: int) -> GuardTable:
+    def _letter_table(self, terms: tuple[tuple[int, int], ...], constant: int) -> GuardTable:
         guards = self.guards
-        guards.work(len(weights))
-        groups: dict[int, list[Bdd]] = {}
-        for letter, weight in weights.items():
-            groups.setdefault(constant + int(weight), []).append(guards.letters[letter])
-        table = {value: guards.any_of(members) for value, members in groups.items()}
-        if (rest := ~guards.any_of(table.values())).satisfiable():
-            table[constant] = rest
-        return table
+        if not terms:
+            return {constant: guards.true}
+        if (terms, constant) not in self.letter_tables:
+            weights, rest = split_letters(self.graph, Value(dict(terms), constant))
+            guards.work(len(weights))
+            usual = int(rest.constant)
+            table = guards.gathered((usual + int(x), guards.letters[k]) for k, x in weights.items())
+            if (others := ~guards.any_of(table.values())).satisfiable():
+                table[usual] = others
+            self.letter_tables[terms, constant] = table
+        return self.letter_tables[terms, constant]
 
-    def _fetch(self, head: int, argument: Value) -> _Value:
-        if head not in self.heads:
-            self.heads[head] = self._head(head)
-        guarded, deferred = self.heads[head]
-        return _Value(guarded.fetch(self._settled(self._sum(argument))), deferred)
+    def _fetch(self, node: Read, needed: Window) -> _Value:
+        if node.head not in self.heads:
+            with self.ledger.at_head(node.head):
+                self.heads[node.head] = self._head(node.head)
+        guarded, deferred = self.heads[node.head]
+        siblings = self.shapes.siblings(node)
+        table = self._settled(self._sum(node.value, EXACT, needed), siblings)
+        with self.ledger.at_head(node.head):
+            return _Value(guarded.fetch(table, siblings), deferred)
 
     def _head(self, number: int) -> tuple[HeadGuards, frozenset[int]]:
         head = self.graph.heads[number]
+        siblings = Counter(self.shapes.of(key) for _, key in head.score)
         queries, keys, fixed, deferred = [], [], [], {number}
         for query_value, key in head.score:
             query = self._sum(query_value)
@@ -135,34 +174,44 @@ class _Tabulation:
                 fixed.append((next(iter(query.table)), key))
             else:
                 queries.append(query.table)
-                keys.append(self._settled(self._sum(key)))
+                keys.append(self._settled(self._sum(key), siblings[self.shapes.of(key)]))
                 deferred |= query.deferred
         queries.append({1: self.guards.true})
-        keys.append(self._settled(self._sum(Value.combination(fixed))))
-        guarded = HeadGuards(self.guards, head.mask, head.tie, rank(self.guards, queries, keys))
+        keys.append(self._settled(self._sum(Value.combination(fixed)), 1))
+        guarded = HeadGuards(self.clock, head.mask, head.tie, rank(self.clock, head.mask, head.tie, queries, keys))
         return guarded, frozenset(deferred if guarded.deferred else ())
 
     def _resolved(self, guard: Bdd, deferred: frozenset[int]) -> Bdd:
         # Later heads first, since resolving one brings in its queries, which earlier heads feed.
         for head in sorted(deferred, reverse=True):
-            guard = self.heads[head][0].resolve(guard)
+            with self.ledger.at_head(head):
+                guard = self.heads[head][0].resolve(guard)
         return guard
 
-    def _settled(self, value: _Value) -> GuardTable:
-        """The table without stand-ins, as another position needs it.
+    def _settled(self, value: _Value, siblings: int) -> GuardTable:
+        """The table without stand-ins, as another position needs it. So are `siblings` tables of its shape.
 
         Atoms do not know what they have in common, so resolved guards can overlap or leave gaps, though
         only in cases that no word produces. Any choice there is right, and one is made.
         """
-        if not value.deferred:
-            return value.table
-        *leading, last = sorted(value.table, key=abs, reverse=True)
-        resolved = {v: self._resolved(value.table[v], value.deferred) for v in leading}
-        return self._disjoint({**resolved, last: self.guards.true})
+        guards, (table, deferred) = self.guards, value
+        if not deferred:
+            return table
+        if (count := max(len(table), siblings)) > FEW_SIBLINGS:
+            variables = support(*table.values())
+            stand_ins = sorted(v for head in deferred for v in self.heads[head][0].stand_ins(variables))
+            # A fetched letter is resolved once for each of its bits, and not once for each letter.
+            if len(stand_ins) < count:
+                images = {v: self._cut(guards.var(v), deferred) for v in stand_ins}
+                settled = zip(table, guards.composed(table.values(), images), strict=True)
+                return {v: guard for v, guard in settled if guard.satisfiable()}
+        *leading, last = sorted(table, key=abs, reverse=True)
+        return self._disjoint({**{v: self._resolved(table[v], deferred) for v in leading}, last: guards.true})
 
     def _disjoint(self, table: GuardTable) -> GuardTable:
         result, free = {}, self.guards.true
         for value, guard in table.items():
+            self.guards.work(3)
             if (guard & free).satisfiable():
                 result[value] = guard & free
                 free &= ~guard
@@ -170,17 +219,19 @@ class _Tabulation:
 
     def _trimmed(self, value: _Value, *, complete: bool) -> _Value:
         table, deferred = value
-        largest = _LARGEST_DEFERRED_GUARD if deferred else _LARGEST_GUARD
-        if len(table) > _MOST_VALUES_TO_CUT or all(guard.node_count() <= largest for guard in table.values()):
+        if len(table) > _MOST_VALUES_TO_CUT:
             return value
-        guards, last = self.guards, next(reversed(table)) if complete else None
-        cut = {
-            v: guards.true
-            if v == last
-            else guards.variable_for(guards.formula(self._resolved(guard, deferred)))
-            for v, guard in table.items()
-        }
+        sizes = [guard.node_count() for guard in table.values()]
+        self.guards.work(sum(sizes) // 50)
+        largest = max(_LARGEST_DEFERRED_GUARD if deferred else _LARGEST_GUARD, self.comparison)
+        if max(sizes, default=0) <= largest:
+            return value
+        last = next(reversed(table)) if complete else None
+        cut = {v: self.guards.true if v == last else self._cut(guard, deferred) for v, guard in table.items()}
         return _Value(self._disjoint(cut))
+
+    def _cut(self, guard: Bdd, deferred: frozenset[int]) -> Bdd:
+        return self.guards.variable_for(self.guards.formula(self._resolved(guard, deferred)))
 
     def _named(self, value: _Value, name: str | None) -> _Value:
         table = value.table

@@ -1,0 +1,91 @@
+"""How much of each value matters.
+
+`1 > abs(x - y)` asks only whether a difference is positive, which is one comparison for each value of `x`.
+Listing the differences would take every pair. So each node gets a window, and a value outside it may be
+moved to its nearer end without changing the verdict.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from uhat.model.graph import Graph, LetterTable, Pointwise, PositionTable, Read, Value
+
+
+class Window(NamedTuple):
+    """An end is None where no value lies past it."""
+
+    low: int | None = None
+    high: int | None = None
+
+
+EXACT, RELU, SIGN = Window(), Window(0), Window(0, 1)
+_Range = tuple[int, int]
+
+
+def node_windows(graph: Graph, accept: Value, named: Collection[int]) -> dict[int, Window]:
+    """For a graph in normal form. The `named` nodes also keep whether they are 0."""
+    ranges = _ranges(graph)
+    needed: dict[int, _Range] = {}
+    scored: set[int] = set()
+
+    def need(index: int, low: int, high: int) -> None:
+        least, most = ranges[index]
+        low, high = min(max(low, least), most), max(min(high, most), least)
+        before = needed.get(index, (low, high))
+        needed[index] = min(low, before[0]), max(high, before[1])
+
+    def need_sum(value: Value, low: int, high: int) -> None:
+        least, most = _range_of(value, ranges)
+        for index, weight in value.terms.items():
+            bottom, top = ranges[index]
+            # Past these, the term puts the sum outside its window whatever the other terms are.
+            fall, rise = (low - most) // abs(weight), -((least - high) // abs(weight))
+            if weight > 0:
+                need(index, top + fall, bottom + rise)
+            else:
+                need(index, top - rise, bottom - fall)
+
+    need_sum(accept, 0, 1)
+    windows = {}
+    for index in reversed(range(len(graph.nodes))):
+        node = graph.nodes[index]
+        if index not in needed or not isinstance(node, Pointwise | Read):
+            continue
+        if index in named:
+            need(index, -1, 1)
+        (low, high), (least, most) = needed[index], ranges[index]
+        need_sum(node.value, low, high)
+        windows[index] = Window(
+            low if low > least or isinstance(node, Pointwise) else None, high if high < most else None
+        )
+        if isinstance(node, Read) and node.head not in scored:
+            scored.add(node.head)
+            needed.update((k, ranges[k]) for value in graph.operands(node.head) for k in value.terms)
+    return windows
+
+
+def _ranges(graph: Graph) -> list[_Range]:
+    """Bounds on each node."""
+    ranges: list[_Range] = []
+    for node in graph.nodes:
+        if isinstance(node, LetterTable):
+            numbers = [x for _, x in node.entries] + [0] * (len(node.entries) < graph.alphabet.size)
+        elif isinstance(node, PositionTable):
+            numbers = [*node.prefix, *node.cycle]
+        elif isinstance(node, Read):
+            numbers = [0, *_range_of(node.value, ranges)]
+        else:
+            numbers = [max(end, 0) for end in _range_of(node.value, ranges)]
+        ranges.append((int(min(numbers)), int(max(numbers))))
+    return ranges
+
+
+def _range_of(value: Value, ranges: list[_Range]) -> _Range:
+    least = most = value.constant
+    for index, weight in value.terms.items():
+        bottom, top = ranges[index]
+        least += weight * (bottom if weight > 0 else top)
+        most += weight * (top if weight > 0 else bottom)
+    return int(least), int(most)
