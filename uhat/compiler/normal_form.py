@@ -6,14 +6,20 @@ table. So equal computations share a node, however a model's coordinates were sc
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from math import gcd, lcm
+from typing import NamedTuple
 
 from automata.support.limits import Effort
-from uhat.model.graph import ZERO, Graph, LetterTable, PositionTable, Read, Value, plain
+from uhat.model.graph import ONE, ZERO, Graph, LetterTable, Node, PositionTable, Read, Value, plain
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Number
+
+Range = tuple[int, int]  # Bounds on a value, both included.
+
+_WIDE_RANGE = 32
+_FEW_TERMS = 4
 
 
 def normalize(model: GraphModel, effort: Effort) -> GraphModel:
@@ -37,102 +43,140 @@ def split_letters(graph: Graph, value: Value) -> tuple[dict[int, Number], Value]
     return letters, Value(rest, value.constant)
 
 
+def range_of(value: Value, ranges: Sequence[Range]) -> Range:
+    """For a value in normal form, from the ranges of its nodes."""
+    least = most = value.constant
+    for index, weight in value.terms.items():
+        bottom, top = ranges[index]
+        least += weight * (bottom if weight > 0 else top)
+        most += weight * (top if weight > 0 else bottom)
+    return int(least), int(most)
+
+
+class _Scaled(NamedTuple):
+    """A value of the new graph, all in integers, and what to multiply it by. Sums of fractions are slow."""
+
+    whole: Value
+    scale: Number
+
+
 class Normalizer:
     """Gives `normalize` its `result`, and knows which node or head of the `source` each one came from."""
 
     def __init__(self, model: GraphModel, effort: Effort) -> None:
         self.source, self.effort = model.graph, effort
         self.graph = Graph(self.source.alphabet)
+        self.ranges: list[Range] = []  # Of the new graph's nodes.
         self.origins: list[int] = []
         self.head_origins: dict[int, int] = {}
-        self.images: dict[int, Value] = {}  # For each node of the source, its value in the new graph.
-        self.heads: dict[int, int] = {}
+        self._images: dict[int, _Scaled] = {}  # For each node of the source.
+        self._heads: dict[int, int] = {}
         self._tables: dict[int, int] = {}  # The letter tables of the new graph, with their lengths.
         for index in self.source.cone([model.accept]):
-            self.add(index)
+            self._images[index] = self._node(self.source.nodes[index])
             self.origins += [index] * (len(self.graph.nodes) - len(self.origins))
         for name, value in self.source.names.items():
-            if len(value.terms) == 1 and value.terms.keys() <= self.images.keys():
-                self.graph.names[name] = self.image(value)
-        self.result = GraphModel(self.graph, self.lowest(self.image(model.accept))[1], model.frame)
+            if len(value.terms) == 1 and value.terms.keys() <= self._images.keys():
+                self.graph.names[name] = _times(*self._image(value))
+        self.result = GraphModel(self.graph, self._image(model.accept).whole, model.frame)
+        self._bound_new_nodes()
 
-    def add(self, index: int) -> None:
-        node = self.source.nodes[index]
+    def _node(self, node: Node) -> _Scaled:
         if isinstance(node, LetterTable):
-            self.images[index] = self._table(dict(node.entries))
-        elif isinstance(node, PositionTable):
+            return self._table(dict(node.entries))
+        if isinstance(node, PositionTable):
             self.effort.spend(len(node.prefix) + len(node.cycle))
-            scale = _common_factor([*node.prefix, *node.cycle])
-            self.images[index] = self.graph.position(*([x // scale for x in part] for part in node)) * scale
-        elif isinstance(node, Read):
-            scale, value = self.lowest(self.image(node.value), signed=True)
-            self.images[index] = _times(self.graph.read(self._head(node.head), value), scale)
-        elif node.rectified:
-            self.images[index] = self._relu(self.image(node.value))
-        else:
-            self.images[index] = self.image(node.value)
+            scale = _common_factor({*node.prefix, *node.cycle})
+            return _Scaled(self.graph.position(*([x // scale for x in part] for part in node)), scale)
+        value, scale = self._image(node.value)
+        if isinstance(node, Read):
+            # A value and its negation are one read, that of the one whose last number is positive.
+            if [value.constant, *value.terms.values()][-1] < 0:
+                value, scale = -value, -scale
+            return _Scaled(self.graph.read(self._head(node.head), value), scale)
+        return _Scaled(self._relu(value) if node.rectified else value, scale)
 
-    def image(self, value: Value) -> Value:
-        """The value in the new graph, with at most one letter table."""
-        images = self.images
-        self.effort.spend(10 + sum([len(images[k].terms) for k in value.terms]))
-        value = Value.combination([(x, images[k]) for k, x in value.terms.items()], value.constant)
-        tables = [k for k in value.terms if k in self._tables]
-        if len(tables) > 1:
+    def _image(self, value: Value) -> _Scaled:
+        """Coprime integers and a positive scale. The terms ascend, after at most one letter table."""
+        parts = [(x, self._images[k]) for k, x in value.terms.items()]
+        below = lcm(
+            value.constant.denominator, *[x.denominator * part.scale.denominator for x, part in parts]
+        )
+        self.effort.spend(
+            10 + sum([2 + len(part.whole.terms) * (1 + below.bit_length() // 200) // 2 for _, part in parts])
+        )
+        whole = Value.combination(
+            [
+                (x.numerator * s.numerator * (below // (x.denominator * s.denominator)), v)
+                for x, (v, s) in parts
+            ],
+            value.constant.numerator * (below // value.constant.denominator),
+        )
+        if len(tables := [k for k in whole.terms if k in self._tables]) > 1:
             self.effort.spend(sum(self._tables[k] for k in tables) // 4)
-            letters, rest = split_letters(self.graph, value)
-            return rest + self._table(letters)
-        return value
+            letters, rest = split_letters(self.graph, whole)
+            whole = rest + _times(*self._table(letters))
+        above = gcd(whole.constant, *whole.terms.values()) or 1  # type: ignore[arg-type]
+        order = sorted(whole.terms, key=lambda k: (k not in self._tables, k))
+        lowest = Value({k: whole.terms[k] // above for k in order}, whole.constant // above)
+        return _Scaled(lowest, above if below == 1 else plain(Fraction(above, below)))
 
-    def lowest(self, value: Value, *, signed: bool = False) -> tuple[Number, Value]:
-        """A scale and a value of coprime integers, whose product is the image `value`.
-
-        The scale is positive. With `signed` it is the value's last number that is positive instead.
-        """
-        terms = sorted(value.terms.items(), key=lambda term: (term[0] not in self._tables, term[0]))
-        numbers = [value.constant, *[x for _, x in terms]]
-        self.effort.spend(len(numbers))
-        if not any(numbers):
-            return 1, ZERO
-        scale = _common_factor(numbers) * (-1 if signed and numbers[-1] < 0 else 1)
-        return scale, Value({k: x // scale for k, x in terms}, value.constant // scale)
-
-    def _table(self, letters: dict[int, Number]) -> Value:
-        """A constant, or a multiple of a table of coprime integers whose last is positive."""
+    def _table(self, letters: dict[int, Number]) -> _Scaled:
+        """A constant, or a table of coprime integers whose last is positive."""
         self.effort.spend(5 + len(letters))
         alphabet, numbers = self.graph.alphabet, set(letters.values()) - {0}
         if len(numbers) == 1 and len(letters) == alphabet.size and all(letters.values()):
-            return Value.of(plain(numbers.pop()))
+            return _Scaled(ONE, numbers.pop())
         if not numbers:
-            return ZERO
+            return _Scaled(ZERO, 1)
         scale = _common_factor(numbers) * (1 if letters[max(k for k, x in letters.items() if x)] > 0 else -1)
         whole = {x: x // scale for x in (0, *numbers)}
         table = self.graph.table({alphabet.symbols[k]: whole[x] for k, x in letters.items()})
         self._tables[next(iter(table.terms))] = len(letters)
-        return _times(table, scale)
+        return _Scaled(table, scale)
 
     def _relu(self, value: Value) -> Value:
         if value.terms.keys() <= self._tables.keys():
             letters, rest = split_letters(self.graph, value)
             floor = max(rest.constant, 0)
-            return self._table({k: max(x + rest.constant, 0) - floor for k, x in letters.items()}) + floor
-        scale, value = self.lowest(value)
-        return _times(self.graph.relu(value), scale)
+            return (
+                _times(*self._table({k: max(x + rest.constant, 0) - floor for k, x in letters.items()}))
+                + floor
+            )
+        self._bound_new_nodes()
+        least, most = range_of(value, self.ranges)
+        # In `min(x, 1)`, which is `x - relu(x - 1)`, this cancels `x` and leaves a node with two values.
+        if most > _WIDE_RANGE * max(1, -least) and len(value.terms) <= _FEW_TERMS:
+            return value + self.graph.relu(-value)
+        return self.graph.relu(value)
+
+    def _bound_new_nodes(self) -> None:
+        for node in self.graph.nodes[len(self.ranges) :]:
+            if isinstance(node, LetterTable):
+                numbers = [x for _, x in node.entries] + [0] * (len(node.entries) < self.graph.alphabet.size)
+            elif isinstance(node, PositionTable):
+                numbers = [*node.prefix, *node.cycle]
+            else:
+                least, most = range_of(node.value, self.ranges)
+                numbers = [0, least, most] if isinstance(node, Read) else [max(least, 0), max(most, 0)]
+            self.ranges.append((int(min(numbers)), int(max(numbers))))
 
     def _head(self, number: int) -> int:
-        if number not in self.heads:
+        if number not in self._heads:
             head, weights, pairs = self.source.heads[number], [], []
-            for query, key in head.score:
+            for query_value, key_value in head.score:
+                (query, query_scale), (key, key_scale) = self._image(query_value), self._image(key_value)
                 # A constant in a key adds the same to the score of every position.
-                key_scale, key = self.lowest(Value(self.image(key).terms))
-                query_scale, query = self.lowest(self.image(query))
-                weights.append(query_scale * key_scale)
-                pairs.append((query, key))
+                factor = gcd(*key.terms.values()) or 1  # type: ignore[arg-type]
+                weights.append(query_scale * key_scale * factor)
+                pairs.append((query, Value({k: x // factor for k, x in key.terms.items()})))
             common = _common_factor(weights) or 1
-            score = [(query, _times(key, x // common)) for x, (query, key) in zip(weights, pairs, strict=True)]
-            self.heads[number] = self.graph.head(head.mask, head.tie, score)
-            self.head_origins.setdefault(self.heads[number], number)
-        return self.heads[number]
+            score = [
+                (query, _times(key, x // common)) for x, (query, key) in zip(weights, pairs, strict=True)
+            ]
+            self._heads[number] = self.graph.head(head.mask, head.tie, score)
+            self.head_origins.setdefault(self._heads[number], number)
+        return self._heads[number]
 
 
 def _times(value: Value, factor: Number) -> Value:

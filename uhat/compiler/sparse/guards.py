@@ -5,8 +5,8 @@ As BDDs, impossible combinations vanish and equal conditions merge.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property
 
 from automata.alphabet import Alphabet
 from automata.bdd.manager import Bdd, Bdds, fold
@@ -36,9 +36,9 @@ class Guards(Bdds):
         self._formulas = {self.true: TRUE, self.false: FALSE}
         self._atoms: dict[tuple[Mask, Tie | None, Bdd, Bdd], Bdd] = {}
         self._bits = alphabet.bits
-        self.letters = self.spelled([self.var(bit) for bit in range(self._bits)], alphabet.size)
+        self._letters = self.spelled([self.var(bit) for bit in range(self._bits)], alphabet.size)
         self._splits: dict[tuple[Bdd, int], dict[Bdd, int]] = {}
-        self._codes = {letter: code for code, letter in enumerate(self.letters)}
+        self._codes = {letter: code for code, letter in enumerate(self._letters)}
 
     def work(self, operations: int) -> None:
         """Count BDD operations, or steps that take as long, and the nodes that were made meanwhile."""
@@ -74,8 +74,25 @@ class Guards(Bdds):
         if count > MOST_CASES:
             raise LimitReached(f"it has more than {MOST_CASES:,} cases")
 
+    def letter_among(self, codes: Collection[int]) -> Bdd:
+        if len(codes) <= _SHORT_LIST:
+            return self.any_of(self._letters[code] for code in codes)
+
+        @cache
+        def tree(members: int, bit: int) -> Bdd:
+            if bit == self._bits or not members:
+                return self.true if members else self.false
+            self.work(1)
+            half = 1 << self._bits - bit - 1
+            return self.var(bit).ite(tree(members >> half, bit + 1), tree(members & (1 << half) - 1, bit + 1))
+
+        last = self.alphabet.size - 1
+        return tree(sum(1 << code for code in codes), 0) | (
+            self._letters[last] if last in codes else self.false
+        )
+
     def spelled(self, bits: Sequence[Bdd], count: int) -> list[Bdd]:
-        """For each number below `count`: the bits spell it, highest first. The last takes the unused codes."""
+        """For each number below `count`: the bits spell it, highest first. The last gets all the rest."""
         self.work(2 * count)
         cubes = [self.true]
         for bit in reversed(bits):

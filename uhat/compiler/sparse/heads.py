@@ -24,7 +24,7 @@ Result = TypeVar("Result", int, Bdd)
 
 FEW_SIBLINGS = 8
 _MOST_CLASSES = 16  # Past this, fetching each variable is cheaper than listing what they can say.
-_MOST_LEVELS = 64  # Past this, "no better level has a position" is a formula and not a BDD.
+_MOST_LEVELS = 16  # Past this, "no better level has a position" is a formula and not a BDD.
 
 
 class _Split(NamedTuple, Generic[Result]):
@@ -98,7 +98,8 @@ class HeadGuards:
         here = guards.variables((variables | self._query_variables) - self._originals.keys())
         blind = guard.apply_exists(AND, ~self._sees, self._sees).exists(self._all_stand_ins)
         return guards.any_of(
-            self._answer(ranking, seen & ranking.query, blind & ranking.query, here) for ranking in self.rankings
+            self._answer(ranking, seen & ranking.query, blind & ranking.query, here)
+            for ranking in self.rankings
         )
 
     def _answer(self, ranking: Ranking, relation: Bdd, blind: Bdd, here: Bdd) -> Bdd:
@@ -148,7 +149,9 @@ class HeadGuards:
                 return []
             guards.work(20 + len(read))
             ones = _ones_of_a_sample(keys)
-            result = relation.apply_exists(AND, guards.cube((v, v in ones) for v in read), self._all_stand_ins)
+            result = relation.apply_exists(
+                AND, guards.cube((v, v in ones) for v in read), self._all_stand_ins
+            )
             alike = relation.equiv(result).forall(here)
             classes.append((guards.composed([alike], originals)[0], result))
             keys &= ~alike
@@ -175,7 +178,9 @@ class HeadGuards:
                 finds.append(self._tell_apart(level, classes, siblings))
             else:
                 assert isinstance(relation, Bdd)
-                atoms = {v: self._chosen(level, guards.var(self._originals[v])) for v in self._read_by(relation)}
+                atoms = {
+                    v: self._chosen(level, guards.var(self._originals[v])) for v in self._read_by(relation)
+                }
                 finds.append([(self._exists(level), guards.composed([relation], atoms)[0])])
         finds.append([(guards.true, nothing)])
         return _first_by_number(guards, finds) if len(finds) > _MOST_LEVELS else _first(guards, finds)
@@ -188,9 +193,8 @@ class HeadGuards:
         bits = (len(classes) - 1).bit_length()
         if not bits:
             return [(exists, classes[0][1])]
-        many = siblings > FEW_SIBLINGS
-        variables = support(*(guard for guard, _ in classes)) if many or bits > 1 else set()
-        if variables and len(variables) <= max(2 * bits * (bits > 1), siblings * many - 1):
+        affordable = max(2 * bits if bits > 1 else 0, siblings - 1 if siblings > FEW_SIBLINGS else 0)
+        if affordable and len(variables := support(*(guard for guard, _ in classes))) <= affordable:
             # Atoms for single variables are shared with other values, which keeps their correlations.
             atoms = {v: self._chosen(level, guards.var(v)) for v in sorted(variables)}
             images = guards.composed([guard for guard, _ in classes[1:]], atoms)
@@ -205,8 +209,8 @@ class HeadGuards:
             ]
             wheres = guards.spelled(digits[::-1], 1 << bits)[1 : len(classes)]
         # The first class has no atom of its own. If finding nothing gives the same, `exists` drops out too.
-        found = [(where, result) for where, (_, result) in zip(wheres, classes[1:], strict=True)]
-        return [*found, (exists & ~guards.any_of(wheres), classes[0][1])]
+        usual, *others = (result for _, result in classes)
+        return [*zip(wheres, others, strict=True), (exists & ~guards.any_of(wheres), usual)]
 
     def _exists(self, level: Level) -> Bdd:
         if level.certain:
@@ -229,12 +233,11 @@ class HeadGuards:
             before = len(moved)
             try:
                 fold(guard, moved, self._move)
-            except KeyError:
+            except KeyError:  # Few guards bring new variables, so only those are searched for them.
                 for variable in sorted(support(guard).difference(self._stand_ins)):
                     stand_in = guards.new_variable()
                     self._stand_ins[variable], self._originals[stand_in] = guards.var(stand_in), variable
-                self._all_stand_ins = guards.variables(self._originals)
-                guards.work(len(self._originals))
+                    self._all_stand_ins &= guards.var(stand_in)
                 fold(guard, moved, self._move)
             guards.work(2 * (len(moved) - before))
         return moved[guard]
@@ -261,7 +264,9 @@ def _first_by_number(guards: Guards, finds: list[list[tuple[Bdd, Result]]]) -> l
         for where, result in found:
             reasons[result] = either(reasons.get(result, FALSE), both(undecided, guards.formula(where)))
         undecided = both(undecided, negate(guards.formula(guards.any_of(where for where, _ in found))))
-    return list(zip(guards.spelled(guards.digits(list(reasons.values())), len(reasons)), reasons, strict=True))
+    return list(
+        zip(guards.spelled(guards.digits(list(reasons.values())), len(reasons)), reasons, strict=True)
+    )
 
 
 def _ones_of_a_sample(guard: Bdd) -> set[int | None]:

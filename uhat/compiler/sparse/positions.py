@@ -66,7 +66,10 @@ class Clock:
             for digit in self._digits:
                 narrowed = rest & (digit if wanted else ~digit)
                 possible = narrowed.satisfiable()
-                number, rest = 2 * number + (wanted if possible else 1 - wanted), narrowed if possible else rest
+                number, rest = (
+                    2 * number + (wanted if possible else 1 - wanted),
+                    narrowed if possible else rest,
+                )
             ends.append(min(number, len(self.offsets) - 1))
         return ends[0], ends[1]
 

@@ -28,7 +28,8 @@ _Class = tuple[tuple[tuple[int, int], ...], Bdd]  # The coordinates that are not
 
 _FEW_COORDINATES = 4
 _FEW_OFFSETS = 5
-_WORTH_NUMPY = 50_000  # Operations that take as long as importing it.
+_FEW_QUERIES = 16
+WORTH_NUMPY = 50_000  # Operations that take as long as importing it.
 
 
 class Ranking(NamedTuple):
@@ -61,7 +62,9 @@ def rank(
         for entries, guard in members:
             query = _vector(entries, read)
             factor = gcd(*query)
-            directions.setdefault(tuple(x // factor for x in query) if factor > 1 else query, []).append(guard)
+            directions.setdefault(tuple(x // factor for x in query) if factor > 1 else query, []).append(
+                guard
+            )
         asking = [(query, guards.any_of(alike)) for query, alike in directions.items()]
         vectors = [_vector(entries, read) for entries, _ in key_classes]
         parts = Partition(guards, (guard for _, guard in key_classes))
@@ -94,7 +97,9 @@ def _product(guards: Guards, tables: Sequence[GuardTable], read: Sequence[int]) 
     if len(read) < 2:
         table = tables[read[0]] if read else {0: guards.true}
         return [(((read[0], value),) if value else (), guard) for value, guard in table.items()]
-    left, right = (_product(guards, tables, half) for half in (read[: len(read) // 2], read[len(read) // 2 :]))
+    left, right = (
+        _product(guards, tables, half) for half in (read[: len(read) // 2], read[len(read) // 2 :])
+    )
     parts, classes = Partition(guards, (guard for _, guard in right)), list[_Class]()
     for entries, guard in left:
         classes += [(entries + right[k][0], common) for k, common in parts.meet(guard)]
@@ -115,7 +120,12 @@ def _is_timed(clock: Clock, tables: Sequence[GuardTable]) -> bool:
 
 
 def _by_position(
-    clock: Clock, mask: Mask, tie: Tie, queries: list[tuple[Vector, Bdd]], keys: list[Vector], parts: Partition
+    clock: Clock,
+    mask: Mask,
+    tie: Tie,
+    queries: list[tuple[Vector, Bdd]],
+    keys: list[Vector],
+    parts: Partition,
 ) -> list[Ranking]:
     """Empty if most classes of keys span many positions."""
     most = 4 * (len(keys) + len(clock.offsets))
@@ -125,6 +135,14 @@ def _by_position(
     from uhat.compiler.sparse.by_position import PositionRanker
 
     ranker = PositionRanker(clock, mask, tie, queries, cells)
+    # A bias towards recent keys can give a level for each position. Seen from one position, few remain.
+    many = len(clock.offsets) // 2
+    if len(queries) <= _FEW_QUERIES and any(
+        any(islice(ranker.levels(k), many, None)) for k in range(len(queries))
+    ):
+        places = Partition(clock.guards, clock.offsets)
+        queries = [(query, here) for query, guard in queries for _, here in places.meet(guard)]
+        ranker = PositionRanker(clock, mask, tie, queries, cells)
 
     def levels(query: int, _: Alike) -> Iterator[Level]:
         return ranker.levels(query)
@@ -132,16 +150,21 @@ def _by_position(
     return [Ranking(guard, partial(levels, k)) for k, (_, guard) in enumerate(queries)]
 
 
-def _by_score(tie: Tie, queries: list[tuple[Vector, Bdd]], keys: list[Vector], parts: Partition) -> list[Ranking]:
+def _by_score(
+    tie: Tie, queries: list[tuple[Vector, Bdd]], keys: list[Vector], parts: Partition
+) -> list[Ranking]:
     guards = parts.guards
     row_cost = len(keys) * (8 + len(keys[0]) + len(keys) // 500) // 32
-    if len(queries) * row_cost < _WORTH_NUMPY:
+    if len(queries) * row_cost < WORTH_NUMPY:
         orders: dict[tuple[int, ...], list[Bdd]] = {}
         for query, guard in queries:
             guards.work(2 + row_cost)
             orders.setdefault(leaders(query, keys), []).append(guard)
         return [
-            Ranking(guards.any_of(members), partial(_levels, tie, parts, parts.union(order[0]), partial(tuple, order)))
+            Ranking(
+                guards.any_of(members),
+                partial(_levels, tie, parts, parts.union(order[0]), partial(tuple, order)),
+            )
             for order, members in orders.items()
         ]
     from uhat.compiler.sparse.score_arrays import Leaders, ScoreMatrix

@@ -19,29 +19,37 @@ _BATCH = 1 << 18  # Scores that fit a cache.
 
 
 class ScoreMatrix:
-    """Floats serve where every partial sum is a whole number that they hold. Otherwise Python's integers do."""
+    """In floats if they hold every partial sum exactly, and otherwise in Python's integers."""
 
     def __init__(self, guards: Guards, queries: Sequence[Vector], keys: Sequence[Vector]) -> None:
         self.guards, rank = guards, len(keys[0])
         guards.work((len(queries) + len(keys)) * (1 + rank // 8))
-        sizes = [[max(1, *map(abs, column)) for column in zip(*side, strict=True)] for side in (queries, keys)]
+        sizes = [
+            [max(1, *map(abs, column)) for column in zip(*side, strict=True)] for side in (queries, keys)
+        ]
         bits = sum(map(mul, *sizes)).bit_length()
         kind = np.float32 if bits <= 24 else np.float64 if bits <= 53 else object
         self._queries, self._keys = np.array(queries, kind), np.array(keys, kind).T.copy()
         # In operations, as `Guards.work` counts them.
-        self._row_cost = 1 + len(keys) * (rank * (16 + bits // 16) * 4 if kind is object else 1 + rank // 16) // 2000
+        self._row_cost = (
+            1 + len(keys) * (rank * (16 + bits // 16) * 8 if kind is object else 2 + rank // 4) // 4000
+        )
         self.sorting_cost = 10 + len(keys) // (2 if kind is object else 100)
 
     def row(self, query: int) -> Array:
         self.guards.work(2 + self._row_cost)
-        return self._queries[query] @ self._keys  # type: ignore[no-any-return]
+        return self._rows(query, 1)[0]  # type: ignore[no-any-return]
 
     def best(self) -> Iterator[int]:
         """For each query, the set of the keys with the best score."""
         self.guards.work(len(self._queries) * self._row_cost)
         step = max(8, _BATCH // self._keys.shape[1])
-        batches = (self._queries[k : k + step] @ self._keys for k in range(0, len(self._queries), step))
+        batches = (self._rows(k, step) for k in range(0, len(self._queries), step))
         return chain.from_iterable(map(as_set, s == s.max(axis=1, keepdims=True)) for s in batches)
+
+    def _rows(self, first: int, count: int) -> Array:
+        # A matrix product would start threads, which take the cores from the engines that run meanwhile.
+        return np.einsum("qd,dk->qk", self._queries[first : first + count], self._keys)  # type: ignore[no-any-return]
 
 
 class Leaders:

@@ -19,7 +19,7 @@ class Shapes:
         self._nodes: list[int] = []
         self._counts: Counter[Hashable] = Counter()
         for node in graph.nodes:
-            shape: Hashable = type(node) if isinstance(node, Leaf) else self.of(node.value)
+            shape: Hashable = type(node).__name__ if isinstance(node, Leaf) else self.of(node.value)
             if isinstance(node, Read):
                 shape = node.head, shape
                 self._counts[shape] += 1

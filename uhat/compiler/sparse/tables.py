@@ -28,6 +28,7 @@ from uhat.compiler.sparse.sums import add_tables
 from uhat.compiler.sparse.windows import EXACT, RELU, SIGN, Window, node_windows
 from uhat.model.graph import Leaf, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
+from uhat.model.layers import Number
 
 # A guard past these sizes becomes a variable of its own. That forgets what it has in common with other
 # guards, which may add impossible values but never a wrong one, and keeps the diagrams polynomial.
@@ -48,19 +49,20 @@ def sparse_ltl(model: GraphModel, effort: Effort, *, keep_names: bool = False) -
     Before it raises `Exhausted` or `LimitReached`, it reports which head or value took the most work.
     """
     normalizer = Normalizer(model, effort)
-    tabulation = _Tabulation(normalizer.result, effort, keep_names)
+    tabulation = _Tabulation(normalizer, effort, keep_names)
     try:
         return tabulation.clock.unframed(tabulation.run(), model.alphabet)
     except (Exhausted, LimitReached) as stop:
         obstacle = tabulation.ledger.costliest(normalizer)
-        report_known(f"the model is still being translated, and {obstacle} is the obstacle")
+        report_known(f"the obstacle to translating the model is {obstacle}")
         if isinstance(stop, LimitReached):
             raise LimitReached(f"{obstacle} cannot be translated: {stop}") from None
         raise
 
 
 class _Tabulation:
-    def __init__(self, model: GraphModel, effort: Effort, keep_names: bool) -> None:
+    def __init__(self, normalizer: Normalizer, effort: Effort, keep_names: bool) -> None:
+        model = normalizer.result
         self.graph, self.accept = graph, accept = model.graph, model.accept
         self.guards = Guards(graph.alphabet, effort)
         self.ledger = Ledger(self.guards)
@@ -71,7 +73,7 @@ class _Tabulation:
             if len(value.terms) == 1 and not value.constant:
                 self.node_names.setdefault(next(iter(value.terms)), name)
         self.guards.work(5 * len(graph.nodes))
-        self.windows = node_windows(graph, accept, self.node_names)
+        self.windows = node_windows(graph, accept, normalizer.ranges, self.node_names)
         self.shapes = Shapes(graph)
         # Comparing two letters, or two positions, takes a guard of about this size.
         tokens = graph.alphabet.size + len(self.clock.offsets)
@@ -79,7 +81,7 @@ class _Tabulation:
         self.names: dict[Formula, str] = {}
         self.values: dict[int, _Value] = {}
         self.heads: dict[int, tuple[HeadGuards, frozenset[int]]] = {}
-        self.letter_tables: dict[tuple[tuple[tuple[int, int], ...], int], GuardTable] = {}
+        self.letter_tables: dict[Value, GuardTable] = {}
 
     def run(self) -> Ltl:
         for number, table in self.timed.items():
@@ -88,7 +90,9 @@ class _Tabulation:
             node, needed = self.graph.nodes[number], self.windows[number]
             assert not isinstance(node, Leaf)
             self.ledger.turn_to("node", number)
-            value = self._fetch(node, needed) if isinstance(node, Read) else self._sum(node.value, RELU, needed)
+            value = (
+                self._fetch(node, needed) if isinstance(node, Read) else self._sum(node.value, RELU, needed)
+            )
             self.values[number] = self._named(value, self.node_names.get(number))
         self.ledger.turn_to("accept", 0)
         verdict = self._sum(self.accept, SIGN)
@@ -106,8 +110,9 @@ class _Tabulation:
                 yield number
             elif number not in seen and not isinstance(node, Leaf):
                 seen.add(number)
-                unranked = isinstance(node, Read) and node.head not in self.heads
-                score = self.graph.operands(node.head) if unranked else []
+                score = []
+                if isinstance(node, Read) and node.head not in self.heads:
+                    score = self.graph.operands(node.head)
                 stack.append((number, True))
                 stack += [(k, False) for v in (node.value, *score) for k in sorted(v.terms, reverse=True)]
 
@@ -119,39 +124,47 @@ class _Tabulation:
         guards, (low, high) = self.guards, needed or window
         if low is not None and low == high:
             return _Value({low: guards.true})
-        terms = sorted(argument.terms.items())
-        letters = tuple((k, int(weight)) for k, weight in terms if isinstance(self.graph.nodes[k], LetterTable))
+        letters, parts = {}, [_Value({0: guards.true})]
+        for k, weight in sorted(argument.terms.items()):
+            if isinstance(self.graph.nodes[k], LetterTable):
+                letters[k] = weight
+            else:
+                table, deferred = self.values[k]
+                parts.append(_Value({int(weight) * v: guard for v, guard in table.items()}, deferred))
         total = _Value(self._letter_table(letters, int(argument.constant)))
-        parts = [_Value({0: guards.true})]
-        for k, weight in terms:
-            if part := self.values.get(k):
-                parts.append(_Value({int(weight) * v: guard for v, guard in part.table.items()}, part.deferred))
         least = list(accumulate((min(part.table) for part in parts[:0:-1]), initial=0))
         most = list(accumulate((max(part.table) for part in parts[:0:-1]), initial=0))
         if max(total.table) + most[-1] - min(total.table) - least[-1] < _NARROW_SUM:
             low, high = window
         for part in parts:
             # A partial sum that the remaining terms cannot bring into the window needs no exact value.
-            reach = Window(None if low is None else low - most.pop(), None if high is None else high - least.pop())
+            reach = Window(
+                None if low is None else low - most.pop(), None if high is None else high - least.pop()
+            )
             table = add_tables(guards, total.table, part.table, reach)
             total = self._trimmed(_Value(table, total.deferred | part.deferred), complete=low is None)
         if low is not None and (rest := ~guards.any_of(total.table.values())).satisfiable():
             total.table[low] = rest
         return total
 
-    def _letter_table(self, terms: tuple[tuple[int, int], ...], constant: int) -> GuardTable:
+    def _letter_table(self, terms: dict[int, Number], constant: int) -> GuardTable:
+        """The table of a sum of letter tables. Its multiples share their guards."""
         guards = self.guards
         if not terms:
             return {constant: guards.true}
-        if (terms, constant) not in self.letter_tables:
-            weights, rest = split_letters(self.graph, Value(dict(terms), constant))
-            guards.work(len(weights))
-            usual = int(rest.constant)
-            table = guards.gathered((usual + int(x), guards.letters[k]) for k, x in weights.items())
+        scale = next(iter(terms.values())) if len(terms) == 1 else 1
+        unit = Value({k: weight // scale for k, weight in terms.items()})
+        if unit not in self.letter_tables:
+            numbers, rest = split_letters(self.graph, unit)
+            groups: dict[int, list[int]] = {}
+            for code, number in numbers.items():
+                groups.setdefault(int(number), []).append(code)
+            guards.work(len(groups) + len(numbers) // 4)
+            table = {value: guards.letter_among(codes) for value, codes in groups.items()}
             if (others := ~guards.any_of(table.values())).satisfiable():
-                table[usual] = others
-            self.letter_tables[terms, constant] = table
-        return self.letter_tables[terms, constant]
+                table[int(rest.constant)] = others
+            self.letter_tables[unit] = table
+        return {constant + int(scale) * value: guard for value, guard in self.letter_tables[unit].items()}
 
     def _fetch(self, node: Read, needed: Window) -> _Value:
         if node.head not in self.heads:
@@ -178,7 +191,9 @@ class _Tabulation:
                 deferred |= query.deferred
         queries.append({1: self.guards.true})
         keys.append(self._settled(self._sum(Value.combination(fixed)), 1))
-        guarded = HeadGuards(self.clock, head.mask, head.tie, rank(self.clock, head.mask, head.tie, queries, keys))
+        guarded = HeadGuards(
+            self.clock, head.mask, head.tie, rank(self.clock, head.mask, head.tie, queries, keys)
+        )
         return guarded, frozenset(deferred if guarded.deferred else ())
 
     def _resolved(self, guard: Bdd, deferred: frozenset[int]) -> Bdd:

@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from uhat.model.graph import Graph, LetterTable, Pointwise, PositionTable, Read, Value
+from uhat.compiler.normal_form import Range, range_of
+from uhat.model.graph import Graph, Pointwise, Read, Value
 
 
 class Window(NamedTuple):
@@ -21,13 +22,13 @@ class Window(NamedTuple):
 
 
 EXACT, RELU, SIGN = Window(), Window(0), Window(0, 1)
-_Range = tuple[int, int]
 
 
-def node_windows(graph: Graph, accept: Value, named: Collection[int]) -> dict[int, Window]:
+def node_windows(
+    graph: Graph, accept: Value, ranges: list[Range], named: Collection[int]
+) -> dict[int, Window]:
     """For a graph in normal form. The `named` nodes also keep whether they are 0."""
-    ranges = _ranges(graph)
-    needed: dict[int, _Range] = {}
+    needed: dict[int, Range] = {}
     scored: set[int] = set()
 
     def need(index: int, low: int, high: int) -> None:
@@ -37,11 +38,12 @@ def node_windows(graph: Graph, accept: Value, named: Collection[int]) -> dict[in
         needed[index] = min(low, before[0]), max(high, before[1])
 
     def need_sum(value: Value, low: int, high: int) -> None:
-        least, most = _range_of(value, ranges)
+        least, most = range_of(value, ranges)
         for index, weight in value.terms.items():
             bottom, top = ranges[index]
             # Past these, the term puts the sum outside its window whatever the other terms are.
-            fall, rise = (low - most) // abs(weight), -((least - high) // abs(weight))
+            size = abs(int(weight))
+            fall, rise = (low - most) // size, -((least - high) // size)
             if weight > 0:
                 need(index, top + fall, bottom + rise)
             else:
@@ -64,28 +66,3 @@ def node_windows(graph: Graph, accept: Value, named: Collection[int]) -> dict[in
             scored.add(node.head)
             needed.update((k, ranges[k]) for value in graph.operands(node.head) for k in value.terms)
     return windows
-
-
-def _ranges(graph: Graph) -> list[_Range]:
-    """Bounds on each node."""
-    ranges: list[_Range] = []
-    for node in graph.nodes:
-        if isinstance(node, LetterTable):
-            numbers = [x for _, x in node.entries] + [0] * (len(node.entries) < graph.alphabet.size)
-        elif isinstance(node, PositionTable):
-            numbers = [*node.prefix, *node.cycle]
-        elif isinstance(node, Read):
-            numbers = [0, *_range_of(node.value, ranges)]
-        else:
-            numbers = [max(end, 0) for end in _range_of(node.value, ranges)]
-        ranges.append((int(min(numbers)), int(max(numbers))))
-    return ranges
-
-
-def _range_of(value: Value, ranges: list[_Range]) -> _Range:
-    least = most = value.constant
-    for index, weight in value.terms.items():
-        bottom, top = ranges[index]
-        least += weight * (bottom if weight > 0 else top)
-        most += weight * (top if weight > 0 else bottom)
-    return int(least), int(most)
