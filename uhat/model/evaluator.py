@@ -1,23 +1,26 @@
 """Running a model on a word by its definition. Witnesses are replayed here, so it uses no translation.
 
-A coordinate is held as a column of integers, one for each position, over a fixed denominator.
+A coordinate is held as a column of integers, one for each position, over a fixed denominator. A column is
+a list, or an array where the work is worth importing numpy. Both are exact.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import chain, cycle, islice
 from math import gcd, lcm
-from operator import mul
 from typing import Any, NamedTuple
 
-from automata.alphabet import Letter, Word
+from automata.alphabet import Word
 from automata.trace import Trace
-from uhat.model.attention import Column, attend
+from uhat.model.attention import Column
+from uhat.model.columns import Columns, Lists
 from uhat.model.graph import Graph, LetterTable, PositionTable, Read, Value
 from uhat.model.layers import Affine, Attention, Mask, Matrices, NamedValue, Number, Positions, Relu, Row, Tie
+
+WORTH_ARRAYS = 6_000_000  # Operations on entries of lists that take as long as importing numpy.
+SHORTEST_ARRAY = 100
 
 
 class _Coordinate(NamedTuple):
@@ -26,9 +29,9 @@ class _Coordinate(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """`operation(word, constants, *columns at sources)` gives a new column."""
+    """`operation(constants, *columns at sources)` gives a new column."""
 
-    operation: Callable[..., Column]
+    operation: str  # A method of `Columns`.
     constants: Any
     sources: tuple[int, ...]
 
@@ -38,14 +41,24 @@ class _Program(NamedTuple):
 
     steps: list[tuple[int, _Step, list[int]]]
     results: Sequence[int]
+    terms: int  # Operations for each position.
+    ranks: int  # Products for a query and a key, over all heads.
+    entries: int  # Of the longest table. A head may well meet that many distinct keys.
 
     def run(self, word: Word) -> list[Column]:
-        columns: dict[int, Column] = {}
+        length = len(word)
+        work = length * self.terms + min(length, self.entries) ** 2 * self.ranks
+        maker: Columns[Any] = Lists(word)
+        if length >= SHORTEST_ARRAY and work >= WORTH_ARRAYS:
+            from uhat.model.arrays import Arrays
+
+            maker = Arrays(word)
+        columns: dict[int, object] = {}
         for made, (operation, constants, sources), spent in self.steps:
-            columns[made] = operation(word, constants, *map(columns.__getitem__, sources))
+            columns[made] = getattr(maker, operation)(constants, *map(columns.__getitem__, sources))
             for column in spent:
                 del columns[column]
-        return [columns[column] for column in self.results]
+        return [maker.listed(columns[column]) for column in self.results]
 
 
 class Evaluator:
@@ -57,6 +70,7 @@ class Evaluator:
         self.named: dict[str, _Coordinate] = {}
         self.score = _Coordinate(0, 1)
         self._known: dict[_Step, int] = {}
+        self._entries = 0
 
     @classmethod
     def of_layers(cls, model: Matrices) -> Evaluator:
@@ -71,7 +85,7 @@ class Evaluator:
         for depth, layer in enumerate((None, *model.layers)):
             if isinstance(layer, Relu):
                 for k in layer.coordinates:
-                    vector[k] = self._derive(_relu, vector[k])
+                    vector[k] = self._derive("relu", vector[k])
             elif isinstance(layer, Affine):
                 vector = self._apply(layer, vector)
             elif layer is not None:
@@ -101,10 +115,10 @@ class Evaluator:
             elif isinstance(node, PositionTable):
                 nodes.append(self._count(*node))
             elif isinstance(node, Read):
-                nodes.append(self._derive(_fetch, column(node.value), targets(node.head)))
+                nodes.append(self._derive("fetch", column(node.value), targets(node.head)))
             else:
                 nodes.append(
-                    self._derive(_relu, column(node.value)) if node.rectified else column(node.value)
+                    self._derive("relu", column(node.value)) if node.rectified else column(node.value)
                 )
         self.heads = [(head.name, k + 1, targets(k)) for k, head in enumerate(graph.heads)]
         self.named = {name: column(value) for name, value in graph.names.items()}
@@ -141,28 +155,35 @@ class Evaluator:
                 step = self.steps[made]
                 steps.append((made, step, list(set(step.sources) - needed)))
                 needed.update(step.sources)
-        return _Program(steps[::-1], results)
+        terms = sum(1 + len(step.sources) * (8 if step.operation == "targets" else 1) for _, step, _ in steps)
+        ranks = sum(
+            4 + len(step.sources) for _, step, _ in steps if step.operation == "targets" and step.sources
+        )
+        return _Program(steps[::-1], results, terms, ranks, self._entries)
 
-    def _step(self, operation: Callable[..., Column], constants: object, *sources: int) -> int:
+    def _step(self, operation: str, constants: object, *sources: int) -> int:
         step = _Step(operation, constants, sources)
         column = self._known.setdefault(step, len(self.steps))
         if column == len(self.steps):
             self.steps.append(step)
         return column
 
-    def _derive(self, operation: Callable[..., Column], source: _Coordinate, *others: int) -> _Coordinate:
+    def _derive(self, operation: str, source: _Coordinate, *others: int) -> _Coordinate:
         """For operations that keep the denominator."""
         return _Coordinate(self._step(operation, None, source.column, *others), source.denominator)
 
     def _embed(self, table: Mapping[str, Number]) -> _Coordinate:
         denominator = lcm(*(value.denominator for value in table.values()))
-        self.steps.append(_Step(_look_up, {s: int(x * denominator) for s, x in table.items()}, ()))
+        whole = {s: x.numerator * (denominator // x.denominator) for s, x in table.items()}
+        self.steps.append(_Step("by_letter", whole, ()))
+        self._entries = max(self._entries, len(table))
         return _Coordinate(len(self.steps) - 1, denominator)
 
     def _count(self, prefix: Sequence[Number], period: Sequence[Number]) -> _Coordinate:
         denominator = lcm(*(value.denominator for value in (*prefix, *period)))
         whole = tuple(tuple(int(x * denominator) for x in part) for part in (prefix, period))
-        return _Coordinate(self._step(_by_position, whole), denominator)
+        self._entries = max(self._entries, len(prefix) + len(period))
+        return _Coordinate(self._step("by_position", whole), denominator)
 
     def _apply(self, affine: Affine, vector: Sequence[_Coordinate]) -> list[_Coordinate]:
         return [self._combine(row, bias, vector) for row, bias in zip(affine.rows, affine.bias, strict=True)]
@@ -172,13 +193,16 @@ class Evaluator:
             ((k, weight),) = row.items()
             if weight == 1:
                 return vector[k]
-        below = [weight.denominator * vector[k].denominator for k, weight in row.items()]
+        sources = [vector[k] for k in row]
+        if type(bias) is int and all([type(w) is int for w in row.values()] + [d == 1 for _, d in sources]):
+            return _Coordinate(self._step("affine", (tuple(row.values()), bias), *[c for c, _ in sources]), 1)
+        below = [w.denominator * d for w, (_, d) in zip(row.values(), sources, strict=True)]
         denominator = lcm(bias.denominator, *below)
         weights = [w.numerator * (denominator // d) for w, d in zip(row.values(), below, strict=True)]
         offset = bias.numerator * (denominator // bias.denominator)
         common = gcd(denominator, offset, *weights)
         constants = tuple(weight // common for weight in weights), offset // common
-        column = self._step(_affine, constants, *(vector[k].column for k in row))
+        column = self._step("affine", constants, *[c for c, _ in sources])
         return _Coordinate(column, denominator // common)
 
     def _attend(self, layer: Attention, vector: list[_Coordinate], depth: int) -> list[_Coordinate]:
@@ -196,7 +220,7 @@ class Evaluator:
         self.heads.append((layer.name, depth, targets))
         both, width = vector + vector, len(vector)
         for k in {k for row in layer.output.rows for k in row if k >= width}:
-            both[k] = self._derive(_fetch, both[k], targets)
+            both[k] = self._derive("fetch", both[k], targets)
         return self._apply(layer.output, both)
 
     def _look(self, mask: Mask, tie: Tie, pairs: Sequence[tuple[_Coordinate, _Coordinate]]) -> int:
@@ -204,46 +228,10 @@ class Evaluator:
         below = [q.denominator * k.denominator for q, k in pairs]
         denominator = lcm(*below)
         scaled = [
-            q.column if d == denominator else self._step(_affine, ((denominator // d,), 0), q.column)
+            q.column if d == denominator else self._step("affine", ((denominator // d,), 0), q.column)
             for (q, _), d in zip(pairs, below, strict=True)
         ]
-        return self._step(_targets, (mask, tie), *scaled, *(k.column for _, k in pairs))
-
-
-def _look_up(word: Word, table: dict[Letter, int]) -> Column:
-    entry = table.get
-    return [entry(letter, 0) for letter in word]
-
-
-def _by_position(word: Word, table: tuple[Sequence[int], Sequence[int]]) -> Column:
-    return list(islice(chain(table[0], cycle(table[1])), len(word)))
-
-
-def _affine(word: Word, constants: tuple[tuple[int, ...], int], *columns: Column) -> Column:
-    weights, bias = constants
-    if len(weights) > 3:
-        return [sum(map(mul, weights, entries), bias) for entries in zip(*columns, strict=True)]
-    if len(weights) == 3:
-        a, b, c = weights
-        return [a * x + b * y + c * z + bias for x, y, z in zip(*columns, strict=True)]
-    if len(weights) == 2:
-        a, b = weights
-        return [a * x + b * y + bias for x, y in zip(*columns, strict=True)]
-    return [weights[0] * x + bias for x in columns[0]] if weights else [bias] * len(word)
-
-
-def _relu(word: Word, constants: None, column: Column) -> Column:
-    return [x if x > 0 else 0 for x in column]
-
-
-def _targets(word: Word, head: tuple[Mask, Tie], *columns: Column) -> Column:
-    rank = len(columns) // 2
-    return attend(*head, len(word), columns[:rank], columns[rank:])
-
-
-def _fetch(word: Word, constants: None, column: Column, targets: Column) -> Column:
-    padded = [*column, 0]  # Both ways to say "no position", -1 and the length, find this zero.
-    return [padded[target] for target in targets]
+        return self._step("targets", (mask, tie), *scaled, *(k.column for _, k in pairs))
 
 
 def _exact(column: Column, denominator: int) -> Sequence[Number]:
