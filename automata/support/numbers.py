@@ -19,23 +19,30 @@ _NUMBER = re.compile(
 
 def parse_rational(text: str) -> Fraction:
     """The value of `3`, `-2/7`, `0.1` or `1e-3`. The caller adds the place to any error."""
-    shown = text if len(text) <= 40 else text[:37] + "..."
-    too_long = InputError(f"the number {shown} has more than {MAX_DIGITS:,} digits, which is the limit")
     if len(text) > 2 * MAX_DIGITS + 20:
-        raise too_long
+        raise _too_long(text)
     number = _NUMBER.fullmatch(text)
-    if not number or not (number["whole"] or number["part"]):
-        raise InputError(f"{shown} is not a rational number", "write a number such as 3, -2/7, 0.1 or 1e-3")
-    part = number["part"] or ""
-    exponent = parse_integer((number["exponent"] or "0").replace("−", "-")) - len(part)
-    digits, below = number["whole"] + part, number["denominator"] or "1"
-    if max(len(digits) + max(exponent, 0), len(below) + max(-exponent, 0)) > MAX_DIGITS:
-        raise too_long
-    denominator = parse_integer(below)
+    sign, whole, part, power, below = number.groups("") if number else [""] * 5
+    if not whole and not part:
+        hint = "write a number such as 3, -2/7, 0.1 or 1e-3"
+        raise InputError(f"{_shown(text)} is not a rational number", hint)
+    exponent = (parse_integer(power.replace("−", "-")) if power else 0) - len(part)
+    digits, (up, down) = whole + part, (exponent, 0) if exponent > 0 else (0, -exponent)
+    if len(digits) + up > MAX_DIGITS or len(below or "1") + down > MAX_DIGITS:
+        raise _too_long(text)
+    denominator = parse_integer(below) if below else 1
     if denominator == 0:
-        raise InputError(f"{shown} has a zero denominator", "write a fraction such as 1/3")
-    value = Fraction(parse_integer(digits) * 10 ** max(exponent, 0), denominator * 10 ** max(-exponent, 0))
-    return value if number["sign"] in ("", "+") else -value
+        raise InputError(f"{_shown(text)} has a zero denominator", "write a fraction such as 1/3")
+    numerator = parse_integer(digits) * 10**up
+    return Fraction(numerator if sign in ("", "+") else -numerator, denominator * 10**down)
+
+
+def _shown(text: str) -> str:
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+def _too_long(text: str) -> InputError:
+    return InputError(f"the number {_shown(text)} has more than {MAX_DIGITS:,} digits, which is the limit")
 
 
 def parse_integer(digits: str) -> int:

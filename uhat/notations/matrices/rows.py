@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import compress
 
 from automata.alphabet import Alphabet
 from automata.reading.json_document import Json
@@ -16,7 +18,7 @@ _EXACT_IN_A_FLOAT = 2**53
 
 
 class MatrixReader:
-    """Reads the matrices of one document. Most rows only copy a coordinate, so each is parsed once."""
+    """Reads the matrices of one document. Numbers and short rows recur, so each is parsed once."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, Number] = {}
@@ -31,6 +33,8 @@ class MatrixReader:
                 f"give one number for each {counted}",
             )
         numbers = self._numbers
+        with suppress(KeyError, TypeError):
+            return tuple(map(numbers.__getitem__, raw))
         for k, text in enumerate(raw):
             if not isinstance(text, str) or text not in numbers:
                 number = value.element(k).rational()
@@ -40,17 +44,22 @@ class MatrixReader:
     def row(self, value: Json, columns: int, counted: str) -> Row:
         """A dense list or a sparse `{column: weight}`."""
         if not value.is_object:
-            return {k: weight for k, weight in enumerate(self.vector(value, columns, counted)) if weight}
+            vector = self.vector(value, columns, counted)
+            return dict(compress(enumerate(vector), vector))
         row = {}
-        for key, entry in value.members().items():
+        for key, text in value.raw.items():
             if not (key.isascii() and key.isdigit() and len(key) < 10 and key == str(int(key))):
-                raise entry.error("this key is not a column", 'write columns as "0", "1" and so on')
+                raise value.member(key).error(
+                    "this key is not a column", 'write columns as "0", "1" and so on'
+                )
             if int(key) >= columns:
-                raise entry.error(
+                raise value.member(key).error(
                     f"there is no column {key}, since the width is {columns:,}",
                     f"columns count from 0, one for each {counted}",
                 )
-            if weight := entry.rational():
+            if not isinstance(text, str) or text not in self._numbers:
+                self._numbers[str(text)] = value.member(key).rational()
+            if weight := self._numbers[text]:
                 row[int(key)] = weight
         return row
 
