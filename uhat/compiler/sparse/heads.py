@@ -191,6 +191,7 @@ class HeadGuards:
         """For each class: the head finds a key of the level, and it is of that class."""
         guards, exists = self.guards, self._exists(level)
         bits = (len(classes) - 1).bit_length()
+        wheres: list[Bdd]
         if not bits:
             return [(exists, classes[0][1])]
         affordable = max(2 * bits if bits > 1 else 0, siblings - 1 if siblings > FEW_SIBLINGS else 0)
