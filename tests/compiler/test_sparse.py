@@ -7,7 +7,7 @@ from automata.alphabet import Alphabet
 from automata.support.limits import Effort, Limits
 from ltl.formula import FUTURE, PAST, Op, postorder
 from tests.sampling import model_accepts, random_model, words
-from uhat.compiler.sparse import heads, tables
+from uhat.compiler.sparse import stand_ins, tables
 from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.model.layers import Affine, Attention, Mask, Tie
 from uhat.model.model import Model
@@ -43,7 +43,7 @@ def test_mixed_masks(seed):
 def test_cutting_guards_and_fetching_single_variables_keep_the_language(seed, monkeypatch):
     monkeypatch.setattr(tables, "_LARGEST_GUARD", 3)
     monkeypatch.setattr(tables, "_LARGEST_DEFERRED_GUARD", 8)
-    monkeypatch.setattr(heads, "_MOST_CLASSES", seed % 3)
+    monkeypatch.setattr(stand_ins, "_MOST_CLASSES", seed % 3)
     assert_same_language(random_model(random.Random(seed), width=2, depth=2, density=0.6))
 
 

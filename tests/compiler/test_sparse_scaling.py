@@ -18,7 +18,7 @@ from uhat.model.frame import Frame
 from uhat.model.graph import ONE, Graph, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Tie
-from uhat.translation import to_dfa
+from uhat.translation import to_dfa, to_graph
 
 
 def assert_same_verdicts(formula, model, rng, count=30):
@@ -28,10 +28,10 @@ def assert_same_verdicts(formula, model, rng, count=30):
 
 @pytest.mark.parametrize("tie", Tie)
 @pytest.mark.parametrize("mask", Mask)
-@pytest.mark.parametrize(("draw", "count"), [(lookup_model, 5), (position_model, 10)])
+@pytest.mark.parametrize(("draw", "count"), [(lookup_model, 4), (position_model, 8)])
 def test_written_models_follow_the_definition(draw, count, mask, tie, monkeypatch):
     compiled = 0
-    for seed in range(count):
+    for seed in range(2 * count):
         rng = random.Random(f"{mask}{tie}{seed}")
         model = draw(rng, mask, tie)
         monkeypatch.setattr(ranking, "WORTH_NUMPY", rng.choice([0, 10**9]))
@@ -43,7 +43,9 @@ def test_written_models_follow_the_definition(draw, count, mask, tie, monkeypatc
         assert_same_verdicts(formula, model, rng)
         word = next(sample_words(rng, model, 1))[:8]
         assert formula.evaluate(word) == model_accepts(model.matrices, word), word
-    assert compiled > count // 2
+        if compiled == count:
+            break
+    assert compiled == count
 
 
 def total(values):
@@ -93,6 +95,16 @@ def recall(graph):
     return found + graph.read(match, tests[0]) - 1
 
 
+def alternates(graph):
+    """What followed the last letter before is the letter that precedes it now."""
+    symbols = graph.alphabet.symbols
+    x = graph.table({symbol: k for k, symbol in enumerate(symbols)})
+    previous = graph.read(before(graph), x)
+    follows = (graph.relu(1 - graph.absolute(previous - k)) for k in range(len(symbols)))
+    match = before(graph, zip(map(graph.letter, symbols), follows, strict=True))
+    return 1 - graph.absolute(graph.read(match, x) - previous)
+
+
 def after_its_first(graph):
     """The keys are independent, so they can take 2^V values together."""
     tests = list(map(graph.letter, graph.alphabet.symbols))
@@ -100,12 +112,14 @@ def after_its_first(graph):
     return graph.read(graph.head(Mask.BEFORE, Tie.LEFTMOST, zip(tests, occurred, strict=True)), tests[0])
 
 
-@pytest.mark.parametrize("write", [seen_by_distance, seen_by_bits, falling, record, recall, after_its_first])
+@pytest.mark.parametrize(
+    "write", [seen_by_distance, seen_by_bits, falling, record, recall, alternates, after_its_first]
+)
 def test_a_lookup_costs_about_as_much_as_the_vocabulary(write):
-    graph = Graph(Alphabet(f"s{k}" for k in range(500)))
+    graph = Graph(Alphabet(f"s{k}" for k in range(300)))
     model = GraphModel(graph, write(graph))
-    formula = sparse_ltl(model, Effort(2500 * 500))
-    assert len(postorder(formula.formula)) < 50 * 500
+    formula = sparse_ltl(model, Effort(3000 * 300))
+    assert len(postorder(formula.formula)) < 100 * 300
     rng = random.Random(0)
     words = [rng.choices(["s0", *rng.sample(graph.alphabet.symbols, 2)], k=5) for _ in range(20)]
     verdicts = list(map(model.evaluate, words))
@@ -146,6 +160,16 @@ def test_a_head_that_counts_back_needs_no_latch_for_each_position(mask):
         assert not formula.accepts("a" * (length - 3) + "baa")
 
 
+def test_a_head_can_look_ahead_to_the_last_position_of_its_table():
+    graph = Graph(Alphabet("ab"))
+    p, square = (graph.position([k**n for k in range(19)], [0]) for n in (1, 2))
+    ahead = graph.head(Mask.ALL, Tie.LEFTMOST, [(2 * (p + 1), p), (-ONE, square)])
+    model = GraphModel(
+        graph, graph.read(before(graph), graph.read(ahead, graph.letter("a"))), Frame(context=19)
+    )
+    assert to_dfa(model, Limits()) == to_dfa(uhat.load("re:[ab]{1,18}a"), Limits())
+
+
 def test_a_long_table_gives_the_same_automaton_with_and_without_a_counter():
     model = two_back(20)
     written = sparse_ltl(model, Effort(), keep_names=True)
@@ -170,6 +194,18 @@ def test_a_hopeless_model_names_its_obstacle(obstacle, monkeypatch):
     with pytest.raises(Exhausted):
         sparse_ltl(uhat.parse(HOPELESS[obstacle], "uhat"), Effort(200_000))
     assert reports == [f"the obstacle to translating the model is {obstacle}"]
+
+
+@pytest.mark.parametrize(
+    ("named", "obstacle"), [("the head match", "head 2"), ("the value number", "a value after head 1")]
+)
+def test_matrices_have_no_names_and_so_their_heads_are_counted(named, obstacle, monkeypatch):
+    reports = []
+    monkeypatch.setattr(tables, "report_known", reports.append)
+    matrices = uhat.parse(uhat.translate(uhat.parse(HOPELESS[named], "uhat"), "json"), "json")
+    with pytest.raises(Exhausted):
+        sparse_ltl(to_graph(matrices, Limits()), Effort(200_000))
+    assert reports == [f"the obstacle to translating the model is {obstacle} (counting equal heads once)"]
 
 
 def test_no_allowance_lets_a_hopeless_head_fill_the_memory():

@@ -66,6 +66,10 @@ class _Writer:
         rng, graph = self.rng, self.graph
         own = rng.choice(self.values)
         seen = graph.read(head, rng.choice([own, own, *self.values]))
+        graph.names[f"seen{head}"] = seen
+        if rng.random() < 0.15:
+            other = graph.read(self.any_head(), self.x) - graph.read(head, self.x)
+            return graph.relu(1 - rng.choice([graph.absolute, graph.relu])(other))
         if rng.random() < 0.2:
             tests = map(graph.letter, self.tokens)
             return Value.combination((1, graph.minimum([t, graph.read(head, t)])) for t in tests)
@@ -104,9 +108,13 @@ class _Writer:
 
     def one_hot(self):
         tests = list(map(self.graph.letter, self.tokens))
+        keys = self.moved(tests)
+        if self.rng.random() < 0.4:
+            (x,) = self.moved([self.x])
+            keys = [self.graph.relu(1 - self.graph.absolute(x - k)) for k in range(len(tests))]
         shift = self.rng.choice([0, 0, 1])
         return [
-            *((2 * t - shift, key) for t, key in zip(tests, self.moved(tests), strict=True)),
+            *((2 * t - shift, key) for t, key in zip(tests, keys, strict=True)),
             self.bonus(),
         ]
 

@@ -18,7 +18,8 @@ from uhat.model.layers import Number
 
 Range = tuple[int, int]  # Bounds on a value, both included.
 
-_WIDE_RANGE = 32
+_FEW_VALUES = 2
+_MANY_VALUES = 32
 _FEW_TERMS = 4
 
 
@@ -146,7 +147,7 @@ class Normalizer:
         self._bound_new_nodes()
         least, most = range_of(value, self.ranges)
         # In `min(x, 1)`, which is `x - relu(x - 1)`, this cancels `x` and leaves a node with two values.
-        if most > _WIDE_RANGE * max(1, -least) and len(value.terms) <= _FEW_TERMS:
+        if least >= -_FEW_VALUES and most > _MANY_VALUES and len(value.terms) <= _FEW_TERMS:
             return value + self.graph.relu(-value)
         return self.graph.relu(value)
 

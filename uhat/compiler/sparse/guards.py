@@ -115,6 +115,10 @@ class Guards(Bdds):
             self._variables[formula] = self.var(variable)
         return self._variables[formula]
 
+    def have_meanings(self, variables: Iterable[int]) -> bool:
+        """Whether a guard over these variables has a formula."""
+        return all(variable < self._bits or variable in self._meanings for variable in variables)
+
     def write_as(self, guard: Bdd, twin: Bdd) -> None:
         """Let formulas say `twin` for `guard`. On every word the two must hold at the same positions."""
         formula = self.formula(twin)

@@ -54,4 +54,4 @@ class Ledger:
 
 def _head(graph: Graph, number: int) -> str:
     name = graph.heads[number].name
-    return f"the head {name}" if name else f"head {number + 1}"
+    return f"the head {name}" if name else f"head {number + 1} (counting equal heads once)"

@@ -1,4 +1,4 @@
-"""Adding two tables of values."""
+"""Sums of tables of values, of which only a window matters."""
 
 from __future__ import annotations
 
@@ -13,6 +13,28 @@ from uhat.compiler.sparse.partition import Partition
 from uhat.compiler.sparse.windows import Window
 
 _SHORT_TABLE = 8
+
+
+class SortedTable:
+    """A long table, in which all the values past a threshold have one guard."""
+
+    def __init__(self, guards: Guards, table: GuardTable) -> None:
+        guards.work(len(table))
+        self._guards, self._values = guards, sorted(table)
+        self._parts = Partition(guards, map(table.__getitem__, self._values))
+        self._onwards = [*accumulate(reversed(self._parts.parts), or_, initial=guards.false)][::-1]
+
+    def plus(self, addend: int, where: Bdd, window: Window) -> Iterator[tuple[int, Bdd]]:
+        """The sums with their guards, as `add_tables` counts them, for an addend that holds `where`."""
+        self._guards.work(5)
+        (low, high), values, onwards = window, self._values, self._onwards
+        start = 0 if low is None else bisect_right(values, low - addend)
+        stop = len(values) if high is None else bisect_left(values, high - addend)
+        if start < stop:
+            for k, common in self._parts.meet(where & (onwards[start] ^ onwards[stop])):
+                yield addend + values[k], common
+        if high is not None and (common := where & onwards[stop]).satisfiable():
+            yield high, common
 
 
 def add_tables(guards: Guards, first: GuardTable, second: GuardTable, window: Window) -> GuardTable:
@@ -36,20 +58,8 @@ def _every_pair(
 def _pairs_that_matter(
     guards: Guards, first: GuardTable, second: GuardTable, window: Window
 ) -> Iterator[tuple[int, Bdd]]:
-    """For each value of one table, the values of the other that leave the window are one guard."""
     # Joining a small guard to a large one copies whichever has the higher variables.
     outer, inner = sorted((first, second), key=lambda table: next(iter(table.values())).node_var() or 0)
-    low, high = window
-    values = sorted(inner)
-    parts = Partition(guards, map(inner.__getitem__, values))
-    guards.work(len(values))
-    onwards = [*accumulate(reversed(parts.parts), or_, initial=guards.false)][::-1]
+    ascending = SortedTable(guards, inner)
     for addend, where in outer.items():
-        guards.work(5)
-        start = 0 if low is None else bisect_right(values, low - addend)
-        stop = len(values) if high is None else bisect_left(values, high - addend)
-        if start < stop:
-            for k, common in parts.meet(where & (onwards[start] ^ onwards[stop])):
-                yield addend + values[k], common
-        if high is not None and (common := where & onwards[stop]).satisfiable():
-            yield high, common
+        yield from ascending.plus(addend, where, window)

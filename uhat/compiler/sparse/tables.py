@@ -24,7 +24,8 @@ from uhat.compiler.sparse.obstacles import Ledger
 from uhat.compiler.sparse.positions import Clock
 from uhat.compiler.sparse.ranking import rank
 from uhat.compiler.sparse.shapes import Shapes
-from uhat.compiler.sparse.sums import add_tables
+from uhat.compiler.sparse.stand_ins import DeferredHead
+from uhat.compiler.sparse.sums import SortedTable, add_tables
 from uhat.compiler.sparse.windows import EXACT, RELU, SIGN, Window, node_windows
 from uhat.model.graph import Leaf, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
@@ -81,6 +82,8 @@ class _Tabulation:
         self.names: dict[Formula, str] = {}
         self.values: dict[int, _Value] = {}
         self.heads: dict[int, tuple[HeadGuards, frozenset[int]]] = {}
+        self.deferred: dict[int, DeferredHead] = {}
+        self.sorted_tables: dict[tuple[int, Number], SortedTable] = {}  # By node and weight.
         self.letter_tables: dict[Value, GuardTable] = {}
 
     def run(self) -> Ltl:
@@ -124,6 +127,8 @@ class _Tabulation:
         guards, (low, high) = self.guards, needed or window
         if low is not None and low == high:
             return _Value({low: guards.true})
+        if low is not None and high is not None and (compared := self._compared(argument, low, high)):
+            return compared
         letters, parts = {}, [_Value({0: guards.true})]
         for k, weight in sorted(argument.terms.items()):
             if isinstance(self.graph.nodes[k], LetterTable):
@@ -143,9 +148,26 @@ class _Tabulation:
             )
             table = add_tables(guards, total.table, part.table, reach)
             total = self._trimmed(_Value(table, total.deferred | part.deferred), complete=low is None)
-        if low is not None and (rest := ~guards.any_of(total.table.values())).satisfiable():
-            total.table[low] = rest
-        return total
+        return total if low is None else _Value(self._filled(total.table, low), total.deferred)
+
+    def _compared(self, argument: Value, low: int, high: int) -> _Value | None:
+        """For one long table and a constant, as when a fetched letter is compared with each letter."""
+        if len(argument.terms) != 1:
+            return None
+        guards, (term,) = self.guards, argument.terms.items()
+        table, deferred = self.values.get(term[0], _Value({}))
+        if len(table) <= _NARROW_SUM:
+            return None
+        if term not in self.sorted_tables:
+            self.sorted_tables[term] = SortedTable(guards, {int(term[1]) * v: g for v, g in table.items()})
+        table = guards.gathered(
+            self.sorted_tables[term].plus(int(argument.constant), guards.true, Window(low, high))
+        )
+        return _Value(self._filled(table, low), deferred)
+
+    def _filled(self, table: GuardTable, low: int) -> GuardTable:
+        rest = ~self.guards.any_of(table.values())
+        return {**table, low: rest} if rest.satisfiable() else table
 
     def _letter_table(self, terms: dict[int, Number], constant: int) -> GuardTable:
         """The table of a sum of letter tables. Its multiples share their guards."""
@@ -191,16 +213,17 @@ class _Tabulation:
                 deferred |= query.deferred
         queries.append({1: self.guards.true})
         keys.append(self._settled(self._sum(Value.combination(fixed)), 1))
-        guarded = HeadGuards(
-            self.clock, head.mask, head.tie, rank(self.clock, head.mask, head.tie, queries, keys)
-        )
-        return guarded, frozenset(deferred if guarded.deferred else ())
+        rankings = rank(self.clock, head.mask, head.tie, queries, keys)
+        if len(rankings) == 1:
+            return HeadGuards(self.clock, head.mask, head.tie, rankings), frozenset()
+        self.deferred[number] = DeferredHead(self.clock, head.mask, head.tie, rankings)
+        return self.deferred[number], frozenset(deferred)
 
     def _resolved(self, guard: Bdd, deferred: frozenset[int]) -> Bdd:
         # Later heads first, since resolving one brings in its queries, which earlier heads feed.
         for head in sorted(deferred, reverse=True):
             with self.ledger.at_head(head):
-                guard = self.heads[head][0].resolve(guard)
+                guard = self.deferred[head].resolve(guard)
         return guard
 
     def _settled(self, value: _Value, siblings: int) -> GuardTable:
@@ -214,7 +237,7 @@ class _Tabulation:
             return table
         if (count := max(len(table), siblings)) > FEW_SIBLINGS:
             variables = support(*table.values())
-            stand_ins = sorted(v for head in deferred for v in self.heads[head][0].stand_ins(variables))
+            stand_ins = sorted(v for head in deferred for v in self.deferred[head].stand_ins(variables))
             # A fetched letter is resolved once for each of its bits, and not once for each letter.
             if len(stand_ins) < count:
                 images = {v: self._cut(guards.var(v), deferred) for v in stand_ins}
