@@ -45,10 +45,14 @@ class HeadGuards:
         The head fetches `siblings` values of this shape, such as a test for each letter.
         """
         values, parts, (ranking,) = list(table), Partition(self.guards, table.values()), self.rankings
+
+        def alike(keys: Bdd) -> bool:
+            if keys == self.guards.true:
+                return len(values) == 1
+            return len(list(islice(parts.meet(keys), 2))) < 2
+
         splits = self._split(
-            ranking,
-            lambda keys: len(list(islice(parts.meet(keys), 2))) < 2,
-            lambda keys: [(parts.parts[k], values[k]) for k, _ in parts.meet(keys)],
+            ranking, alike, lambda keys: [(parts.parts[k], values[k]) for k, _ in parts.meet(keys)]
         )
         cases = self._look(splits, 0, siblings)
         return self.guards.gathered((value, guard) for guard, value in cases if guard.satisfiable())

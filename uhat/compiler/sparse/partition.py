@@ -44,7 +44,7 @@ class Partition:
         return self._descend(guard, len(self._tree) - 1, 0)
 
     def _descend(self, guard: Bdd, height: int, first: int) -> Iterator[tuple[int, Bdd]]:
-        self.guards.work(_BRANCHES)
+        self.guards.work(min(_BRANCHES, len(self.parts)))
         for k, part in enumerate(self._tree[height][first : first + _BRANCHES], first):
             if (common := guard & part).satisfiable():
                 if height:

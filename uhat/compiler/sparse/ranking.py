@@ -77,15 +77,16 @@ def rank(
 
 def _joint(guards: Guards, tables: Sequence[GuardTable], read: Sequence[int]) -> list[_Class]:
     """The values that some of the tables can take together."""
-    guards.work(least := _fewest_classes([tables[k] for k in read]))
-    guards.check_cases(least)
+    if len(read) > 2 * _FEW_COORDINATES:
+        guards.work(least := _fewest_classes([tables[k] for k in read]))
+        guards.check_cases(least)
     return _product(guards, tables, read)
 
 
 def _fewest_classes(tables: Sequence[GuardTable]) -> int:
     """Tables without a variable in common multiply, which shows a hopeless head before any listing."""
     count, used = 1, set[int]()
-    for table in tables if len(tables) > 2 * _FEW_COORDINATES else ():
+    for table in tables:
         if next(iter(table.values())).node_var() not in used:
             variables = support(*table.values())
             count *= len(table) if used.isdisjoint(variables) else 1

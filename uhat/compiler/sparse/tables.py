@@ -129,7 +129,7 @@ class _Tabulation:
             return _Value({low: guards.true})
         if low is not None and high is not None and (compared := self._compared(argument, low, high)):
             return compared
-        letters, parts = {}, [_Value({0: guards.true})]
+        letters, parts = {}, []
         for k, weight in sorted(argument.terms.items()):
             if isinstance(self.graph.nodes[k], LetterTable):
                 letters[k] = weight
@@ -137,9 +137,13 @@ class _Tabulation:
                 table, deferred = self.values[k]
                 parts.append(_Value({int(weight) * v: guard for v, guard in table.items()}, deferred))
         total = _Value(self._letter_table(letters, int(argument.constant)))
+        if needed is None and window is EXACT and not parts:
+            return total
+        parts = parts or [_Value({0: guards.true})]
         least = list(accumulate((min(part.table) for part in parts[:0:-1]), initial=0))
         most = list(accumulate((max(part.table) for part in parts[:0:-1]), initial=0))
-        if max(total.table) + most[-1] - min(total.table) - least[-1] < _NARROW_SUM:
+        spread = max(total.table) + max(parts[0].table) - min(total.table) - min(parts[0].table)
+        if spread + most[-1] - least[-1] < _NARROW_SUM:
             low, high = window
         for part in parts:
             # A partial sum that the remaining terms cannot bring into the window needs no exact value.
@@ -260,9 +264,11 @@ class _Tabulation:
         if len(table) > _MOST_VALUES_TO_CUT:
             return value
         sizes = [guard.node_count() for guard in table.values()]
+        if sum(sizes) < _LARGEST_GUARD:
+            return value
         self.guards.work(sum(sizes) // 50)
         largest = max(_LARGEST_DEFERRED_GUARD if deferred else _LARGEST_GUARD, self.comparison)
-        if max(sizes, default=0) <= largest:
+        if max(sizes) <= largest:
             return value
         last = next(reversed(table)) if complete else None
         cut = {v: self.guards.true if v == last else self._cut(guard, deferred) for v, guard in table.items()}
