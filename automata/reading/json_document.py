@@ -21,10 +21,6 @@ _STRING_OR_ODD = re.compile(rf'{_STRING}|[“”„]([^“”"\n]*)[“”]|([{r
 Path = tuple[str | int, ...]
 
 
-class _Number(str):
-    """A number as it was written. It is parsed when it is asked for, so a fault can name its place."""
-
-
 class _Duplicate(Exception):
     pass
 
@@ -127,11 +123,12 @@ def parse_json(source: Source) -> Json:
     if not source.text.isascii():
         source = Source(source.name, _STRING_OR_ODD.sub(_plain, source.text))
     try:
+        # A number stays as it was written. It is parsed when it is asked for, so a fault can name its place.
         raw = json.loads(
             source.text,
-            parse_int=_Number,
-            parse_float=_Number,
-            parse_constant=_Number,
+            parse_int=str,
+            parse_float=str,
+            parse_constant=str,
             object_pairs_hook=_object,
         )
     except json.JSONDecodeError as fault:

@@ -33,10 +33,10 @@ PARTS = {
             "mask": ("guards.py", "f)) if mask in (Mask.BEFORE, Mask.AFTER)", "f)) if mask is Mask.BEFORE"),
             "strict acceptance": (
                 "tables.py",
-                "self._sum(self.accept, floor",
-                "self._sum(2 * self.accept + 1, floor",
+                "self._sum(self.accept, SIGN",
+                "self._sum(2 * self.accept + 1, SIGN",
             ),
-            "strict ReLU": ("tables.py", "or value > hopeless)", "or value > hopeless + 1)"),
+            "strict ReLU": ("sums.py", "or value > low)", "or value > low + 1)"),
         },
     ),
     "dense compiler": (
