@@ -1,7 +1,7 @@
 """Choosing between the two compilers.
 
-Tables suit sparse models that people write, and the dense compiler suits dense ones, random or
-trained. Neither can be told in advance, so they take turns with growing allowances of work.
+The sparse compiler suits models that people write, and the dense one suits random and trained models.
+The graph tells which is likelier to finish, but not for sure, so they take turns with growing allowances.
 """
 
 from __future__ import annotations
@@ -10,52 +10,69 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
-from automata.circuit.builder import CircuitBuilder
-from automata.dfa.determinization import language_to_dfa
+from automata.circuit.builder import CircuitBuilder, Scope
+from automata.circuit.reduction import Reduction, reduce
+from automata.dfa.determinization import determinize, language_to_dfa
 from automata.dfa.dfa import Dfa
+from automata.dfa.minimization import minimize
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from automata.support.status import report_known
 from ltl.language import Ltl
-from uhat.model.frame import Frame
-from uhat.model.graph import Leaf, PositionTable
+from uhat.model.graph import Graph, Leaf
 from uhat.model.graph_model import GraphModel
 
 Value = TypeVar("Value")
 
-_GROWTH = 4
-_DENSE_TERMS = 6  # A model counts as dense if its sums have more terms than this on average.
-_MOST_DENSE_LETTERS = 16
+_DENSE_READERS = 4  # A model counts as dense if more sums than this read each computed node, on average.
 
 
 def encode_model(model: GraphModel, builder: CircuitBuilder) -> int:
-    return builder.encode(_compiled(model, builder.limits, builder.patience))
+    def by_tables(effort: Effort) -> Dfa | Ltl:
+        return _by_tables(model, effort)
+
+    def by_layers(effort: Effort) -> Dfa | Ltl:
+        from uhat.compiler.dense import dense_dfa, dense_dfa_or_ltl
+
+        # For a sparse model, the other compiler's formula is worth waiting for.
+        method = dense_dfa_or_ltl if _is_dense(model.graph) else dense_dfa
+        return method(model, builder.limits, effort, builder.scope)
+
+    return builder.encode(_in_turns(model, by_tables, by_layers, builder.patience))
 
 
-def model_to_ltl(model: GraphModel, limits: Limits) -> Ltl:
+def model_to_ltl(model: GraphModel, limits: Limits, scope: Scope | None = None) -> Ltl:
+    """A formula that agrees with the model on the words in `scope`, and by default on all."""
     from ltl.simplify import simplify
 
     def by_layers(effort: Effort) -> Ltl:
         from uhat.compiler.dense import dense_ltl
 
-        return dense_ltl(model, limits, effort)
+        return dense_ltl(model, limits, effort, scope)
 
     return simplify(_in_turns(model, lambda effort: _by_tables(model, effort, keep_names=True), by_layers))
 
 
-def model_to_dfa(model: GraphModel, limits: Limits) -> Dfa:
+def model_to_dfa(model: GraphModel, limits: Limits, scope: Scope | None = None) -> Dfa:
+    """A minimal DFA that agrees with the model on the words in `scope`, and by default on all."""
 
     def by_tables(effort: Effort) -> Dfa:
-        return language_to_dfa(_by_tables(model, effort), limits, effort)
+        formula = _by_tables(model, effort)
+        if scope is None or scope == Scope():
+            return language_to_dfa(formula, limits, effort)
+        builder = CircuitBuilder(model.alphabet, limits)
+        accepted = builder.all_of(
+            [builder.encode(part) for part in (formula, scope.assume) if part is not None]
+        )
+        circuit = reduce(Reduction(builder.finish([accepted]))).circuit
+        return minimize(determinize(circuit, limits, effort, up_to=scope.max_length))
 
-    return _in_turns(model, by_tables, lambda effort: _by_layers(model, limits, effort))
+    def by_layers(effort: Effort) -> Dfa:
+        from uhat.compiler.dense import dense_dfa
 
+        return dense_dfa(model, limits, effort, scope)
 
-def _compiled(model: GraphModel, limits: Limits, patience: float) -> Ltl | Dfa:
-    def by_tables(effort: Effort) -> Ltl | Dfa:
-        return _by_tables(model, effort)
-
-    return _in_turns(model, by_tables, lambda effort: _by_layers(model, limits, effort), patience)
+    return _in_turns(model, by_tables, by_layers)
 
 
 def _by_tables(model: GraphModel, effort: Effort, *, keep_names: bool = False) -> Ltl:
@@ -64,10 +81,17 @@ def _by_tables(model: GraphModel, effort: Effort, *, keep_names: bool = False) -
     return sparse_ltl(model, effort, keep_names=keep_names)
 
 
-def _by_layers(model: GraphModel, limits: Limits, effort: Effort) -> Dfa:
-    from uhat.compiler.dense import dense_dfa
+def _sums(graph: Graph) -> list[list[int]]:
+    """The nodes that each sum reads."""
+    values = [node.value for node in graph.nodes if not isinstance(node, Leaf)]
+    values += (value for head in range(len(graph.heads)) for value in graph.operands(head))
+    return [list(value.terms) for value in values]
 
-    return dense_dfa(model, limits, effort)
+
+def _is_dense(graph: Graph) -> bool:
+    """Letters and positions do not count, since a large vocabulary alone makes no model dense."""
+    computed = [not isinstance(node, Leaf) for node in graph.nodes]
+    return sum(computed[index] for terms in _sums(graph) for index in terms) > _DENSE_READERS * sum(computed)
 
 
 def _in_turns(
@@ -77,28 +101,29 @@ def _in_turns(
     patience: float = math.inf,
 ) -> Value:
     """The result of the method that finishes first, on up to `patience` times its first allowance."""
-    graph = model.graph
-    values = [node.value for node in graph.nodes if not isinstance(node, Leaf)]
-    values += (value for head in range(len(graph.heads)) for value in graph.operands(head))
-    sums = [len(value.terms) for value in values if len(value.terms) > 1]
-    letters, weights = model.alphabet.size, sum(sums)
-    dense = weights > _DENSE_TERMS * len(sums) and letters <= _MOST_DENSE_LETTERS
-    first = 100_000 + 100 * len(graph.nodes) + (0 if dense else 200 * weights + 30 * min(letters, 1000) ** 2)
-    shares = {by_layers: 1.0, by_tables: 0.1} if dense else {by_tables: 1.0, by_layers: 0.1}
-    if model.frame != Frame() or any(isinstance(node, PositionTable) for node in graph.nodes):
-        shares = {by_tables: 1.0}
+    weights = sum(len(terms) for terms in _sums(model.graph) if len(terms) > 1)
+    first = 100_000 + 100 * len(model.graph.nodes) + 200 * weights
+    # Each turn starts afresh, so the dense compiler, whose runs are long, gets few and large ones.
+    if dense := _is_dense(model.graph):
+        first, growth, shares = first + 500_000, 8, {by_layers: 1.0, by_tables: 0.03}
+    else:
+        first += 30 * min(model.alphabet.size, 1000) ** 2
+        growth, shares = 4, {by_tables: 1.0, by_layers: 0.1}
     scale = 1
     while scale <= patience:
+        obstacle = ""
         for method, share in list(shares.items()):
             try:
                 return method(Effort(first * scale * share))
-            except Exhausted:
-                pass
+            except Exhausted as stop:
+                if method is by_layers and (dense or len(shares) == 1) and stop.args:
+                    report_known(obstacle := f"the obstacle to translating the model is {stop}")
             except LimitReached:
                 # The limit may be on something that only this method builds.
                 del shares[method]
                 if not shares:
                     raise
-        report_known("the model is still being translated")
-        scale *= _GROWTH
+        if obstacle:
+            report_known(obstacle)  # It says more than what the other compiler may have reported since.
+        scale *= growth
     raise Exhausted

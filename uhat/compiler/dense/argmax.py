@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,12 +17,10 @@ from automata.support.limits import Effort, Limits
 from uhat.compiler.dense.graphs import (
     END,
     START,
-    Edge,
     LabelGraph,
     Numbering,
-    edge_count,
-    mirrored,
     propagate,
+    relabelled,
     reverse_graph,
     shrink,
 )
@@ -70,59 +68,27 @@ class _RunningArgmax:
         nothing = int("0" + "".join("1".zfill(len(r.levels)) for r in reversed(head.rankings)), 2)
         self.empty = everything >> self.width << self.width | nothing
 
-    def see(self, board: int, key: int) -> int:
-        return board & self.kept[key] | board >> self.width & self.entered[key]
-
-
-def possible_winners(graph: LabelGraph, head: HeadTable, effort: Effort) -> Iterator[tuple[int, Edge, int]]:
-    """Each edge with its source, and as bits the entries that win there on some path.
-
-    The union of all boards that reach a state is enough for that, so no state is split.
-    """
-    keys = [row.key for row in head.rows]
-
-    def side(forwards: bool) -> tuple[_RunningArgmax, list[int]]:
-        board = _RunningArgmax(head, effort, forwards=forwards)
-        oriented = graph if forwards else reverse_graph(graph, effort)
-        return board, propagate(
-            oriented, board.empty, lambda bits, label: board.see(bits, keys[label]), board.cost, effort
-        )
-
-    sides = [(forwards, *side(forwards)) for forwards in directions(head.mask)]
-    for state, edges in enumerate(graph):
-        effort.spend(len(edges) * len(sides) * (1 + sides[0][1].cost))
-        for edge in edges:
-            key, ranking, _ = head.rows[edge[1]]
-            field = (1 << len(head.rankings[ranking].levels)) - 1
-            views = []
-            for forwards, board, unions in sides:
-                bits = unions[state if forwards else mirrored(edge[2])]
-                bits = (board.see(bits, key) if board.sees_itself else bits) >> board.offsets[ranking]
-                views.append((bits & field, bits >> board.width & field))
-            if len(views) == 1:
-                yield state, edge, views[0][0]
-            else:
-                # The best of one side wins if the other side can leave it standing.
-                (left, open_left), (right, open_right) = views
-                yield state, edge, (left & open_right | right & open_left) if field > 1 else 1
-
 
 def directions(mask: Mask) -> list[bool]:
     """The passes that a head needs: True for forwards."""
     return [True, False] if mask is Mask.ALL else [mask in (Mask.BEFORE, Mask.UP_TO)]
 
 
+def apply_heads(graph: LabelGraph, heads: list[HeadTable], limits: Limits, effort: Effort) -> LabelGraph:
+    for head in heads:
+        graph = apply_head(graph, head, limits, effort)
+    return graph
+
+
 def apply_head(graph: LabelGraph, head: HeadTable, limits: Limits, effort: Effort) -> LabelGraph:
     """The graph with each label replaced by its outcome."""
     if all(len(row.outcomes) == 1 for row in head.rows):
-        effort.spend(len(head.rows) + edge_count(graph) // 4)
-        only = [min(row.outcomes.values()) for row in head.rows]
-        return [[(letter, only[label], target) for letter, label, target in edges] for edges in graph]
+        return relabelled(graph, [row.outcomes[0] for row in head.rows], effort)
     forwards = directions(head.mask)[0]
     board = _RunningArgmax(head, effort, forwards=forwards)
     readings = [
-        _Reading(key, board.offsets[ranking], (1 << len(head.rankings[ranking].levels)) - 1, outcomes)
-        for key, ranking, outcomes in head.rows
+        _Reading(key, board.offsets[k], (1 << len(head.rankings[k].levels)) - 1, dict(zip(*row, strict=True)))
+        for key, k, *row in head.rows
     ]
     if head.mask is not Mask.ALL:
         return _sweep(graph, board, readings, limits, effort, forwards=forwards)
@@ -138,7 +104,7 @@ def apply_head(graph: LabelGraph, head: HeadTable, limits: Limits, effort: Effor
             better = max(1, find_better(levels, level))
             entries = reading.entries >> better << better
             # An entry without an outcome is always beaten.
-            second.append(_Reading(row.key, reading.offset, entries, row.outcomes, row.outcomes.get(entry)))
+            second.append(reading._replace(entries=entries, otherwise=reading.outcomes.get(entry)))
     graph = shrink(_sweep(graph, board, first, limits, effort, forwards=True), effort, forwards=True)
     return _sweep(graph, _RunningArgmax(head, effort, forwards=False), second, limits, effort, forwards=False)
 
@@ -157,15 +123,14 @@ def _sweep(
     if not forwards:
         graph, opposite = opposite, graph
     kept, entered, width, sees_itself = board.kept, board.entered, board.width, board.sees_itself
-
-    def still_read(later: int, label: int) -> int:
-        key, offset, entries, _, _ = readings[label]
-        read = entries << offset
-        return (later | read) & kept[key] if sees_itself else later & kept[key] | read
-
     # A best entry that every path displaces before it is read makes no difference, so boards that
     # differ only in such entries share a state.
-    live = propagate(opposite, 0, still_read, board.cost, effort)
+    effort.spend(len(readings) * (1 + width // 400))
+    stays = [kept[reading.key] for reading in readings]
+    read = [
+        r.entries << r.offset & (stay if sees_itself else -1) for r, stay in zip(readings, stays, strict=True)
+    ]
+    live = propagate(opposite, 0, stays, read, effort)
     live[START], live[END] = live[END], live[START]
     numbers: Numbering[tuple[int, int]] = Numbering({(START, -1): START, (END, 0): END})
     pending = deque([(START, board.empty), (END, 0)])

@@ -7,7 +7,6 @@ from itertools import compress
 from operator import or_
 from struct import Struct
 
-from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
 from automata.dfa.table import explore
@@ -18,36 +17,55 @@ from uhat.compiler.dense.graphs import (
     START,
     LabelGraph,
     Numbering,
-    all_words,
     bit_places,
     depth_first,
     edge_count,
     ending_in,
+    relabelled,
     shrink,
 )
-from uhat.compiler.dense.tabulation import Tables
+from uhat.compiler.dense.tabulation import Tables, obstacle
+from uhat.model.graph_model import GraphModel
 
 _Automaton = tuple[tuple[tuple[int, ...], ...], frozenset[int]]  # Transitions and accepting states.
 _MAX_BITS = 1 << 16  # States times letters. Past this, sets of states are too sparse for bit vectors.
 _CHUNK = 32
 
 
-def tables_to_dfa(tables: Tables, alphabet: Alphabet, limits: Limits, effort: Effort) -> Dfa:
-    kinds: Numbering[tuple[int, int]] = Numbering()
-    columns = [kinds[labels] for labels in tables.letters]
+def tables_to_dfa(tables: Tables, model: GraphModel, limits: Limits, effort: Effort) -> Dfa:
     # Words whose last label can no longer lead to acceptance are dropped as early as that shows.
     hopeful = [{1}]
     for head in reversed(tables.heads):
-        rows = enumerate(head.rows)
-        hopeful.append({label for label, row in rows if not hopeful[-1].isdisjoint(row.outcomes.values())})
-    graph = ending_in(all_words(list(kinds)), hopeful.pop(), effort)
+        hopeful.append({k for k, row in enumerate(head.rows) if not hopeful[-1].isdisjoint(row.outcomes)})
+    graph = relabelled(tables.words.graph, tables.labels, effort)
+    graph, columns = _merge_tokens(graph, model.graph.alphabet.size)
+    graph = ending_in(graph, hopeful.pop(), effort)
     for head in tables.heads:
-        graph = ending_in(apply_head(graph, head, limits, effort), hopeful.pop(), effort)
-        graph = shrink(graph, effort, forwards=directions(head.mask)[-1])
-    determinize = _with_bit_vectors if len(graph) * len(kinds) <= _MAX_BITS else _with_tuples
-    transitions, accepting = determinize(graph, len(kinds), limits, effort)
-    effort.spend(len(transitions) * (4 + 2 * len(columns)))
-    return minimize(Dfa(alphabet, tuple(tuple([row[k] for k in columns]) for row in transitions), accepting))
+        with obstacle(f"the automaton of {head.name}"):
+            graph = ending_in(apply_head(graph, head, limits, effort), hopeful.pop(), effort)
+            graph = shrink(graph, effort, forwards=directions(head.mask)[-1])
+    kinds = 1 + max(columns)
+    determinize = _with_bit_vectors if len(graph) * kinds <= _MAX_BITS else _with_tuples
+    with obstacle(f"making an automaton of {len(graph):,} states deterministic"):
+        rows, accepting = determinize(graph, kinds, limits, effort)
+        effort.spend(len(rows) * (4 + 2 * len(columns)))
+    (bos, eos, _), letters = model.frame, columns[: model.alphabet.size]
+    if eos:
+        accepting = frozenset(state for state, row in enumerate(rows) if row[columns[-1]] in accepting)
+    if bos:
+        rows = (rows[rows[0][columns[len(letters)]]], *rows[1:])
+    return minimize(Dfa(model.alphabet, tuple(tuple([row[k] for k in letters]) for row in rows), accepting))
+
+
+def _merge_tokens(graph: LabelGraph, tokens: int) -> tuple[LabelGraph, list[int]]:
+    """The graph in which tokens with the same edges are one letter, and the letter of each token."""
+    moves: list[list[tuple[int, int, int]]] = [[] for _ in range(tokens)]
+    for state, edges in enumerate(graph):
+        for token, label, target in edges:
+            moves[token].append((state, label, target))
+    kinds: Numbering[tuple[tuple[int, int, int], ...]] = Numbering()
+    columns = [kinds[tuple(listed)] for listed in moves]
+    return [sorted({(columns[token], k, t) for token, k, t in edges}) for edges in graph], columns
 
 
 def _with_tuples(graph: LabelGraph, letters: int, limits: Limits, effort: Effort) -> _Automaton:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from automata.alphabet import Alphabet
 from automata.support.limits import Effort, Limits
-from ltl.formula import FALSE, TRUE, Formula, Op, atom, both, either, negate, node, postorder
+from ltl.formula import FALSE, TRUE, Formula, Op, atom, both, either, modulo, negate, node, postorder
 from ltl.language import Ltl
+from ltl.tokens import without_token
+from uhat.compiler.dense.graphs import Numbering
 from uhat.compiler.dense.heads import HeadTable, Ranking
 from uhat.compiler.dense.tabulation import Tables
+from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Tie
 
 
@@ -44,17 +46,27 @@ class _Guard(NamedTuple):
 _NEVER, _ALWAYS = _Guard(FALSE, FALSE), _Guard(TRUE, TRUE)
 
 
-def tables_to_ltl(tables: Tables, alphabet: Alphabet, limits: Limits, effort: Effort) -> Ltl:
-    effort.spend(10 * alphabet.size)
+def tables_to_ltl(tables: Tables, model: GraphModel, limits: Limits, effort: Effort) -> Ltl:
+    (_, places, prefix, cycle), (bos, eos, context) = tables.words, model.frame
+    effort.spend(10 * (len(places) + prefix + cycle + (context or 0)))
+    past = [TRUE]  # For each k: at least k positions lie before this one.
+    for _ in range(max(prefix, context or 0)):
+        past.append(node(Op.PREVIOUS, past[-1]))
+    offsets = [both(past[k], negate(past[k + 1])) for k in range(prefix)]
+    offsets += (both(past[prefix], modulo(cycle, prefix + k + 1)) for k in range(cycle))
     cases = []
-    for symbol, (inner, last) in zip(alphabet.symbols, tables.letters, strict=True):
-        cases += [(inner, _Guard(atom(symbol), FALSE)), (last, _Guard(FALSE, atom(symbol)))]
+    for label, (token, offset, last) in zip(tables.labels, places, strict=True):
+        here = both(atom(model.graph.alphabet.symbols[token]), offsets[offset])
+        cases.append((label, _Guard(FALSE, here) if last else _Guard(here, FALSE)))
     guards = _partition(cases)
     for head in tables.heads:
         guards = _outcome_guards(head, guards, effort)
     formula = guards.get(1, _NEVER).last
+    formula = without_token(formula, bos, "first")[0] if bos else formula
+    formula = without_token(formula, eos, "last")[1] if eos else formula
+    formula = formula if context is None else both(formula, negate(past[context]))
     limits.check_size(len(postorder(formula)), "the formula")
-    return Ltl(formula, alphabet, "last")
+    return Ltl(formula, model.alphabet, "last")
 
 
 def _partition(cases: Iterable[tuple[int, _Guard]]) -> dict[int, _Guard]:
@@ -72,17 +84,14 @@ def _partition(cases: Iterable[tuple[int, _Guard]]) -> dict[int, _Guard]:
 def _outcome_guards(head: HeadTable, labels: dict[int, _Guard], effort: Effort) -> dict[int, _Guard]:
     effort.spend(20 * len(labels))
     keys = _partition((head.rows[label].key, guard) for label, guard in labels.items())
-    behaviours: dict[tuple[int, tuple[tuple[int, int], ...]], int] = {}
-    askers = _partition(
-        (behaviours.setdefault((row.ranking, tuple(row.outcomes.items())), len(behaviours)), guard)
-        for label, guard in labels.items()
-        for row in [head.rows[label]]
-    )
+    behaviours: Numbering[tuple[int, Sequence[int]]] = Numbering()
+    rows = [(head.rows[label], guard) for label, guard in labels.items()]
+    askers = _partition((behaviours[row.ranking, row.outcomes], guard) for row, guard in rows)
     winners = [_winner_guards(head, ranking, keys, effort) for ranking in head.rankings]
     cases = []
     for (ranking, outcomes), number in behaviours.items():
         effort.spend(20 * len(outcomes))
-        results = _partition((outcome, winners[ranking][entry]) for entry, outcome in outcomes)
+        results = _partition(zip(outcomes, winners[ranking], strict=True))
         cases += [(outcome, askers[number] & guard) for outcome, guard in results.items()]
     return _partition(cases)
 

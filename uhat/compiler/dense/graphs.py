@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from heapq import heappop, heappush
+from operator import or_
 from typing import Generic, TypeVar
 
 from automata.support.limits import Effort
@@ -34,11 +36,13 @@ def bit_places(bits: int) -> Iterator[int]:
         place = digits.find("1", place + 1)
 
 
-def all_words(labels: list[tuple[int, int]]) -> LabelGraph:
-    """The graph that gives the k-th letter `labels[k]`: one label inside a word, and one at its end."""
-    edges = [(letter, inner, 2) for letter, (inner, _) in enumerate(labels)]
-    edges += [(letter, last, END) for letter, (_, last) in enumerate(labels)]
-    return [edges, [], edges]
+def union(sets: Iterable[int]) -> int:
+    return reduce(or_, sets, 0)
+
+
+def relabelled(graph: LabelGraph, labels: Sequence[int] | Mapping[int, int], effort: Effort) -> LabelGraph:
+    effort.spend(1 + edge_count(graph) // 3)
+    return [list(dict.fromkeys([(letter, labels[k], t) for letter, k, t in edges])) for edges in graph]
 
 
 def edge_count(graph: LabelGraph) -> int:
@@ -71,12 +75,10 @@ def ending_in(graph: LabelGraph, labels: Container[int], effort: Effort) -> Labe
 
 
 def propagate(
-    graph: LabelGraph, initial: int, step: Callable[[int, int], int], cost: int, effort: Effort
+    graph: LabelGraph, initial: int, kept: list[int], added: list[int], effort: Effort
 ) -> list[int]:
-    """For each state, the union over the paths to it of the bits that `step(bits, label)` leaves.
-
-    `step` must distribute over unions, and takes `cost` effort.
-    """
+    """For each state, the union of the bits that the paths to it leave. Each label keeps some and adds some."""
+    cost = 1 + max(added, default=0).bit_length() // 3000
     order, rank = depth_first(graph, effort)
     bits = [0] * len(graph)
     bits[START] = initial
@@ -88,7 +90,7 @@ def propagate(
         effort.spend(1 + cost * len(edges))
         for _, label, target in edges:
             old = bits[target]
-            new = old | step(here, label)
+            new = old | here & kept[label] | added[label]
             if new != old:
                 bits[target] = new
                 if not waiting[target]:
@@ -118,14 +120,13 @@ def depth_first(graph: LabelGraph, effort: Effort) -> tuple[list[int], list[int]
 
 
 def shrink(graph: LabelGraph, effort: Effort, *, forwards: bool) -> LabelGraph:
-    """The same labelled words, once states with equal futures and states with equal pasts are merged.
+    """The same labelled words, after a pass that split states by their pasts, or else by their futures.
 
-    A pass `forwards` splits states by their pasts, so then the futures come first.
+    That pass leaves many states with equal futures, or else with equal pasts, and those are merged.
     """
     if forwards:
-        graph = merge_bisimilar(graph, effort)
-    graph = reverse_graph(merge_bisimilar(reverse_graph(graph, effort), effort), effort)
-    return graph if forwards else merge_bisimilar(graph, effort)
+        return merge_bisimilar(graph, effort)
+    return reverse_graph(merge_bisimilar(reverse_graph(graph, effort), effort), effort)
 
 
 def merge_bisimilar(graph: LabelGraph, effort: Effort) -> LabelGraph:

@@ -12,6 +12,8 @@ from uhat.model.layers import Mask, Tie
 
 NOTHING = 0  # The entry of a head that has seen no key.
 
+Level = list[list[int]]  # Keys with one score, grouped by what they show.
+
 
 class Ranking(NamedTuple):
     """How a query sorts keys into entries. An entry is a score level and a value to fetch.
@@ -24,43 +26,53 @@ class Ranking(NamedTuple):
     entries: dict[int, int]  # By key.
 
 
+def ranking_of(levels: list[Level]) -> Ranking:
+    """From the levels, listed best first."""
+    groups = [(height, keys) for height, level in enumerate(reversed(levels), 1) for keys in level]
+    entries = {key: entry for entry, (_, keys) in enumerate(groups, 1) for key in keys}
+    return Ranking((0, *[height for height, _ in groups]), entries)
+
+
 class LabelRow(NamedTuple):
-    """What a stage does with one label."""
+    """What a head does with one label."""
 
     key: int
     ranking: int
-    outcomes: dict[int, int]  # The next label, for each entry that can win.
+    winners: Sequence[int]  # The entries that can win.
+    outcomes: Sequence[int]  # The next label, for each of them.
 
 
 class HeadTable(NamedTuple):
+    name: str
     mask: Mask
     tie: Tie
     rankings: list[Ranking]
     rows: list[LabelRow]  # By label.
-
-    @property
-    def keys(self) -> int:
-        return 1 + max(row.key for row in self.rows)
+    keys: int
 
 
-def merge_labels(head: HeadTable, classes: Sequence[int], effort: Effort) -> tuple[HeadTable, list[int]]:
+def merge_labels(
+    head: HeadTable, classes: Sequence[int | None], effort: Effort
+) -> tuple[HeadTable, list[int | None]]:
     """The head for when only the class of each outcome matters, and the class of each of its labels.
 
-    Each row of the new head has an outcome for every entry of its ranking.
+    A label that never occurs has no class. Each row of the new head has an outcome for every entry.
     """
-    coarsenings: dict[tuple[int, tuple[int, ...], tuple[tuple[int, int], ...]], int] = {}
     rankings: Numbering[tuple[tuple[int, ...], tuple[tuple[int, int], ...]]] = Numbering()
-    behaviours = []
+    keys_of = [_keys_by_entry(ranking) for ranking in head.rankings]
+    behaviours: list[tuple[int, tuple[int, ...]] | None] = []
     for row in head.rows:
-        effort.spend(4 + 2 * len(row.outcomes))
-        ranking = head.rankings[row.ranking]
-        levels, renamed, outcomes = _coarsen(ranking, {e: classes[o] for e, o in row.outcomes.items()})
-        coarsening = (row.ranking, levels, tuple(renamed.items()))
-        if coarsening not in coarsenings:
-            effort.spend(len(ranking.entries) // 4)
-            entries = sorted([(key, renamed[e]) for key, e in ranking.entries.items() if e in renamed])
-            coarsenings[coarsening] = rankings[levels, tuple(entries)]
-        behaviours.append((coarsenings[coarsening], outcomes))
+        effort.spend(3 + len(row.winners) // 8)
+        found = list(map(classes.__getitem__, row.outcomes))
+        results = tuple(set(found) - {None})
+        if len(results) < 2:
+            behaviours.append((rankings[(0,), ()], results) if results else None)
+            continue
+        effort.spend(2 * len(found))
+        outcomes = {entry: k for entry, k in zip(row.winners, found, strict=True) if k is not None}
+        levels, renamed, results = _coarsen(head.rankings[row.ranking], outcomes)
+        entries = sorted([(key, new) for old, new in renamed.items() for key in keys_of[row.ranking][old]])
+        behaviours.append((rankings[levels, tuple(entries)], results))
     columns: list[list[tuple[int, int]]] = [[] for _ in range(head.keys)]
     for (_, listed), number in rankings.items():
         for key, entry in listed:
@@ -68,11 +80,19 @@ def merge_labels(head: HeadTable, classes: Sequence[int], effort: Effort) -> tup
     distinct: Numbering[tuple[tuple[int, int], ...]] = Numbering()
     keys = [distinct[tuple(column)] for column in columns]
     rows: Numbering[tuple[int, int, tuple[int, ...]]] = Numbering()
-    labels = [rows[keys[row.key], *behaviour] for row, behaviour in zip(head.rows, behaviours, strict=True)]
+    labels = [found and rows[keys[row.key], *found] for row, found in zip(head.rows, behaviours, strict=True)]
     return head._replace(
+        keys=len(distinct),
         rankings=[Ranking(levels, {keys[key]: e for key, e in listed}) for levels, listed in rankings],
-        rows=[LabelRow(key, ranking, dict(enumerate(outcomes))) for key, ranking, outcomes in rows],
+        rows=[LabelRow(key, ranking, range(len(results)), results) for key, ranking, results in rows],
     ), labels
+
+
+def _keys_by_entry(ranking: Ranking) -> list[list[int]]:
+    keys: list[list[int]] = [[] for _ in ranking.levels]
+    for key, entry in ranking.entries.items():
+        keys[entry].append(key)
+    return keys
 
 
 def _coarsen(

@@ -1,231 +1,177 @@
-"""A model as stages of integer arithmetic, cut down to the coordinates that something reads.
+"""A graph of values as stages of integer arithmetic. A stage is some parallel heads and the ReLUs after them.
 
-A stage is an attention layer with the position-wise layers after it. The last position alone decides,
-so it needs more coordinates than the inner ones, and each stage is cut down once for either.
+Each node is scaled by a positive number that makes it whole, which changes no sign and no order.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from math import lcm
-from operator import add, mul
 from typing import NamedTuple
 
 from automata.support.limits import Effort
-from uhat.model.layers import Affine, Attention, Mask, Relu, Tie
-from uhat.model.model import Model
+from uhat.compiler.dense.forms import Form, Vector, combined
+from uhat.model.graph import Graph, HeadNode, Leaf, LetterTable, Pointwise, Read, Value
+from uhat.model.layers import Mask
 
-Vector = tuple[int, ...]
-Form = dict[int, int]  # Weights by column.
-_BIAS = -1  # The column of a form's constant.
-
-
-class IntegerMap:
-    """An affine map on vectors that list only `columns`. Other columns count as zero."""
-
-    def __init__(self, forms: Iterable[Form], columns: Sequence[int], effort: Effort) -> None:
-        place = {column: k for k, column in enumerate(columns)}
-        self._rows: list[tuple[list[int], list[int] | None, int]] = []
-        self._terms = self._bits = 0
-        for form in forms:
-            effort.spend(2 + len(form) // 2)
-            used = [column for column in form if column in place]
-            if 2 * len(used) > len(columns):
-                weights, places = [form.get(column, 0) for column in columns], None
-            else:
-                weights, places = [form[column] for column in used], [place[column] for column in used]
-            self._rows.append((weights, places, form.get(_BIAS, 0)))
-            self._terms += len(weights)
-            self._bits = max(self._bits, bit_length(weights))
-
-    def __call__(self, vector: Vector, effort: Effort) -> Vector:
-        effort.spend(1 + len(self._rows) // 2 + product_cost(self._terms, self._bits, bit_length(vector)))
-        entry = vector.__getitem__
-        return tuple(
-            [
-                sum(map(mul, weights, vector if places is None else map(entry, places)), bias)
-                for weights, places, bias in self._rows
-            ]
-        )
+ONE = -1  # Stands for the constant 1 among nodes. It is the first entry of every input.
 
 
-def bit_length(numbers: Iterable[int]) -> int:
-    return max(map(int.bit_length, numbers), default=0)
+class StageHead(NamedTuple):
+    """Its forms are over the stage's input."""
 
-
-def product_cost(products: int, bits: int, other_bits: int) -> int:
-    """The effort of summing so many products of numbers with these lengths."""
-    return products * (32 + (1 + bits // 30) * (1 + other_bits // 30)) // 512
-
-
-class StageMaps(NamedTuple):
-    """What a stage computes at one kind of position."""
-
-    query: IntegerMap | None  # None if the result does not depend on where the head looks.
-    key: IntegerMap
-    shown: list[int]  # The places in the vector that another position may fetch.
-    own: IntegerMap
-    fetched: IntegerMap  # Of the shown entries. Its result is added to that of `own`.
-    clipped: list[list[bool]]  # Where a ReLU follows: for that sum, and then for each of `later`.
-    later: list[IntegerMap]
-
-    def finish(self, own: Vector, fetched: Vector, effort: Effort) -> Vector:
-        effort.spend(2 + len(own) // 6)
-        vector = _relu(map(add, own, fetched), self.clipped[0])
-        for step, clipped in zip(self.later, self.clipped[1:], strict=True):
-            vector = _relu(step(vector, effort), clipped)
-        return vector
+    node: HeadNode
+    query: list[Form]
+    key: list[Form]
+    shown: list[Form]  # What it fetches.
 
 
 class Stage(NamedTuple):
-    mask: Mask
-    tie: Tie
-    paths: tuple[StageMaps, StageMaps]  # At inner positions, and at the last.
+    """Its variables are the input, then what each head fetches, and then the ReLUs in order."""
+
+    name: str
+    heads: list[StageHead]
+    relus: list[Form]  # Their arguments.
+    outputs: list[Form]  # The next stage's input. The final stage has one, which is positive to accept.
+    inner: bool  # Whether the outputs matter anywhere but at the last position.
+    final: bool
 
 
-@dataclass
-class _Block:
-    """Affine maps in a row, and the ReLU after them."""
+class Plan:
+    """`stages[0]` has no heads, and its input is `embedding`."""
 
-    maps: list[list[Form]]
-    clipped: set[int] = field(default_factory=set)
+    def __init__(self, graph: Graph, accept: Value, effort: Effort) -> None:
+        self._graph, self._effort = graph, effort
+        self._units = {ONE: 1}  # For each node, its scale.
+        self._depths = {ONE: 0}  # For each node, its stage.
+        self._forms: dict[int, Form] = {}  # For each node but a leaf, its argument.
+        self._sums: set[int] = set()  # The nodes that only hold their argument.
+        self._operand_depths: dict[int, int] = {}  # For each head.
+        for index in graph.cone([accept]):
+            self._add(index)
+        wanted, inner = [self._whole(accept)[0]], False
+        self.stages: list[Stage] = []
+        for depth in reversed(range(1 + self._depth(accept.terms))):
+            stage, wanted = self._stage(depth, wanted, inner)
+            self.stages.insert(0, stage)
+            inner = inner or any(head.node.mask not in (Mask.AFTER, Mask.FROM) for head in stage.heads)
+        self._leaves = [index for form in wanted for index in form]
 
+    def embedding(self, places: list[tuple[int, int]]) -> list[Vector]:
+        """The first stage's input, for each pair of a token and a position."""
+        self._effort.spend(len(places) * len(self._leaves))
+        columns = []
+        for index in self._leaves:
+            leaf = None if index == ONE else self._graph.nodes[index]
+            if isinstance(leaf, LetterTable):
+                entries = dict(leaf.entries)
+                column = [entries.get(token, 0) for token, _ in places]
+            else:
+                column = [leaf.at(offset) if isinstance(leaf, Leaf) else 1 for _, offset in places]
+            columns.append([x.numerator * (self._units[index] // x.denominator) for x in column])
+        return list(zip(*columns, strict=True))
 
-class _Layers(NamedTuple):
-    mask: Mask
-    tie: Tie
-    width: int
-    query: list[Form]
-    key: list[Form]
-    blocks: list[_Block]
+    def _add(self, index: int) -> None:
+        node = self._graph.nodes[index]
+        if isinstance(node, Leaf):
+            numbers = [x for _, x in node.entries] if isinstance(node, LetterTable) else [*node[0], *node[1]]
+            self._units[index], self._depths[index] = self._lcm(x.denominator for x in numbers), 0
+            return
+        form, self._units[index] = self._whole(node.value)
+        depth = self._depth(form)
+        if isinstance(node, Read):
+            if node.head not in self._operand_depths:
+                operands = self._graph.operands(node.head)
+                self._operand_depths[node.head] = self._depth(k for value in operands for k in value.terms)
+            depth = 1 + max(depth, self._operand_depths[node.head])
+        elif not node.rectified:
+            self._sums.add(index)
+        self._depths[index] = depth
+        self._forms[index] = self._written_out(form, depth)
 
+    def _depth(self, nodes: Iterable[int]) -> int:
+        return max(map(self._depths.__getitem__, nodes), default=0)
 
-def plan_stages(model: Model, effort: Effort) -> tuple[list[tuple[Vector, Vector]], list[Stage]]:
-    """Each letter's vector at an inner and at the last position, and the stages that follow.
+    def _lcm(self, numbers: Iterable[int]) -> int:
+        unit = 1
+        for number in sorted(set(numbers)):
+            self._effort.spend(1 + unit.bit_length() * number.bit_length() // 100_000)
+            unit = lcm(unit, number)
+        return unit
 
-    The final vector is empty at inner positions. At the last it is one number, positive to accept.
-    """
-    embedding, unit = _scaled(Affine(model.embedding, (0,) * len(model.embedding)), 1, effort)
-    needed: tuple[list[int], list[int]] = ([], [0])
-    stages = []
-    for layers in reversed(_group(model, unit, effort)):
-        stage, needed = _cut(layers, needed, effort)
-        stages.append(stage)
-    effort.spend(len(embedding) * (1 + len(needed[1]) // 4))
-    inner, last = ([tuple([form.get(k, 0) for k in columns]) for form in embedding] for columns in needed)
-    return list(zip(inner, last, strict=True)), stages[::-1]
+    def _whole(self, value: Value) -> tuple[Form, int]:
+        """The value's form over the scaled nodes, and its own scale."""
+        terms = {**value.terms, ONE: value.constant} if value.constant else value.terms
+        below = {index: x.denominator * self._units[index] for index, x in terms.items()}
+        unit = self._lcm(below.values())
+        self._effort.spend(3 + len(terms) * (1 + unit.bit_length() ** 2 // 300_000))
+        return {index: x.numerator * (unit // below[index]) for index, x in terms.items()}, unit
 
-
-def _group(model: Model, unit: int, effort: Effort) -> list[_Layers]:
-    """The layers in integers. All vectors at one depth are `unit` times their true value."""
-    width = model.embedding_width
-    effort.spend(width)
-    # What precedes the first attention layer is a stage whose head fetches nothing.
-    groups = [_Layers(Mask.BEFORE, Tie.LEFTMOST, width, [], [], [_Block([[{k: 1} for k in range(width)]])])]
-    for layer in (*model.layers, Affine((model.accept,), (0,))):
-        blocks = groups[-1].blocks
-        if isinstance(layer, Relu):
-            effort.spend(1 + len(layer.coordinates) // 8)
-            blocks[-1].clipped.update(layer.coordinates)
-            continue
-        forms, factor = _scaled(layer.output if isinstance(layer, Attention) else layer, unit, effort)
-        if isinstance(layer, Attention):
-            # A positive factor on all scores keeps their order.
-            query, key = _scaled(layer.query, unit, effort)[0], _scaled(layer.key, unit, effort)[0]
-            groups.append(_Layers(layer.mask, layer.tie, width, query, key, [_Block([forms])]))
-        elif blocks[-1].clipped:
-            blocks.append(_Block([forms]))
-        else:
-            blocks[-1].maps.append(forms)
-        width, unit = len(forms), unit * factor
-    return groups
-
-
-def _scaled(affine: Affine, unit: int, effort: Effort) -> tuple[list[Form], int]:
-    """Integer forms for inputs that are `unit` times too large, and the further factor on their results."""
-    weights = sum(map(len, affine.rows)) + len(affine.rows)
-    effort.spend(1 + weights)
-    factor = 1
-    denominators = {w.denominator for row in affine.rows for w in row.values()}
-    for denominator in sorted(denominators.union(bias.denominator for bias in affine.bias)):
-        effort.spend(product_cost(4, factor.bit_length(), denominator.bit_length()))
-        factor = lcm(factor, denominator)
-    effort.spend(product_cost(weights, factor.bit_length(), unit.bit_length()))
-    forms = []
-    for row, bias in zip(affine.rows, affine.bias, strict=True):
-        form = {k: w.numerator * (factor // w.denominator) for k, w in row.items() if w}
-        if bias:
-            form[_BIAS] = bias.numerator * (factor // bias.denominator) * unit
-        forms.append(form)
-    return forms, factor
-
-
-def _cut(
-    layers: _Layers, needed: tuple[list[int], list[int]], effort: Effort
-) -> tuple[Stage, tuple[list[int], list[int]]]:
-    """The stage that yields the `needed` coordinates, and the coordinates that it needs in turn."""
-    width = layers.width
-    chains = [_chain(layers.blocks, wanted, effort) for wanted in needed]
-    firsts = [chain[0][0] for chain in chains]
-    if layers.mask in (Mask.AFTER, Mask.FROM):
-        # From the last position such a head sees nothing, or only that position.
-        itself = {k: {k: 1} for k in range(width)}
-        seen = {width + k: form if layers.mask is Mask.FROM else {} for k, form in itself.items()}
-        firsts[1] = _compose(firsts[1], itself | seen, effort)
-    fetched = [[{k - width: w for k, w in form.items() if k >= width} for form in first] for first in firsts]
-    shown = _columns(fetched[0] + fetched[1])
-    terms = [(q, k) for q, k in zip(layers.query, layers.key, strict=True) if shown and q and _columns([k])]
-    query, key = [q for q, _ in terms], [k for _, k in terms]
-    paths, inputs = [], []
-    for chain, first, fetch in zip(chains, firsts, fetched, strict=True):
-        looks = any(fetch)
-        columns = sorted({*shown, *(k for k in _columns(first + key + query * looks) if k < width)})
-        place = {column: k for k, column in enumerate(columns)}
-        inputs.append(columns)
-        paths.append(
-            StageMaps(
-                query=IntegerMap(query, columns, effort) if looks else None,
-                key=IntegerMap(key, columns, effort),
-                shown=[place[column] for column in shown],
-                own=IntegerMap(first, columns, effort),
-                fetched=IntegerMap(fetch, shown, effort),
-                clipped=[clipped for _, clipped in chain],
-                later=[IntegerMap(forms, _columns(forms), effort) for forms, _ in chain[1:]],
-            )
+    def _written_out(self, form: Form, depth: int) -> Form:
+        """The form with the plain sums of this stage replaced by their terms."""
+        sums = {index: form[index] for index in form if index in self._sums and self._depths[index] == depth}
+        rest = {index: weight for index, weight in form.items() if index not in sums}
+        return (
+            combined([(1, rest), *((w, self._forms[k]) for k, w in sums.items())], self._effort)
+            if sums
+            else form
         )
-    return Stage(layers.mask, layers.tie, (paths[0], paths[1])), (inputs[0], inputs[1])
+
+    def _head(self, number: int, reads: list[int]) -> StageHead:
+        node = self._graph.heads[number]
+        pairs = [(self._whole(query), self._whole(key)) for query, key in node.score]
+        unit = self._lcm(a * b for (_, a), (_, b) in pairs)
+        query = [combined([(unit // (a * b), form)], self._effort) for (form, a), (_, b) in pairs]
+        return StageHead(node, query, [form for _, (form, _) in pairs], [self._forms[k] for k in reads])
+
+    def _stage(self, depth: int, wanted: list[Form], inner: bool) -> tuple[Stage, list[Form]]:
+        """The stage that gives the `wanted` forms, and the forms that it wants in turn."""
+        outputs = [self._written_out(form, depth) for form in wanted]
+        own = [k for k, d in self._depths.items() if d == depth and k in self._forms]
+        self._effort.spend(len(self._depths) // 16)
+        reads: dict[int, list[int]] = {}
+        relus = []
+        for index in own:
+            if isinstance(node := self._graph.nodes[index], Read):
+                reads.setdefault(node.head, []).append(index)
+            elif isinstance(node, Pointwise) and node.rectified:
+                relus.append(index)
+        heads = [self._head(*item) for item in reads.items()]
+        variables = [*(index for listed in reads.values() for index in listed), *relus]
+        groups = [[self._forms[k] for k in relus], outputs, *(forms for head in heads for forms in head[1:])]
+        inputs, groups = _rebased(groups, variables, depth == 0, self._effort)
+        name = f"attention layer {depth}" if depth else "the embedding"
+        for k, (head, *_) in enumerate(heads):
+            called = head._replace(name=f"head {head.name or k + 1} of {name}")
+            heads[k] = StageHead(called, *groups[2 + 3 * k : 5 + 3 * k])
+        return Stage(name, heads, groups[0], groups[1], inner, final=not self.stages), inputs
 
 
-def _chain(blocks: list[_Block], wanted: list[int], effort: Effort) -> list[tuple[list[Form], list[bool]]]:
-    """For each block, the forms of the results that are read, and which of them a ReLU clips."""
-    chain = []
-    for block in reversed(blocks):
-        forms = [block.maps[-1][k] for k in wanted]
-        for earlier in reversed(block.maps[:-1]):
-            forms = _compose(forms, earlier, effort)
-        effort.spend(1 + sum(map(len, forms)) // 4)
-        chain.append((forms, [k in block.clipped for k in wanted]))
-        wanted = _columns(forms)
-    return chain[::-1]
+def _rebased(
+    groups: list[list[Form]], variables: list[int], leaves: bool, effort: Effort
+) -> tuple[list[Form], list[list[Form]]]:
+    """The input that some forms need from earlier stages, and the forms over it and their own `variables`.
 
+    The input is the earlier nodes, or else the sums of them that occur, if those are few. Sums tell fewer
+    vectors apart: `relu(x + 1) - relu(x)` has two values, however many `x` has.
+    """
+    own = {index: k for k, index in enumerate(variables)}
 
-def _compose(outer: list[Form], inner: Sequence[Form] | Mapping[int, Form], effort: Effort) -> list[Form]:
-    composed = []
-    for form in outer:
-        total: Form = {}
-        for column, weight in form.items():
-            part = {_BIAS: 1} if column == _BIAS else inner[column]
-            effort.spend(1 + 3 * product_cost(len(part), weight.bit_length(), bit_length(part.values())))
-            for k, w in part.items():
-                total[k] = total.get(k, 0) + weight * w
-        composed.append({k: w for k, w in total.items() if w})
-    return composed
+    def earlier(form: Form) -> tuple[tuple[int, int], ...]:
+        return tuple([(index, weight) for index, weight in form.items() if index not in own and index != ONE])
 
+    effort.spend(sum(3 + len(form) // 2 for forms in groups for form in forms))
+    sums = list(dict.fromkeys([((ONE, 1),), *filter(None, (earlier(f) for forms in groups for f in forms))]))
+    nodes = sorted({index for terms in sums for index, _ in terms})
+    by_sums = not leaves and len(sums) <= 2 * len(nodes)
+    inputs = sums if by_sums else [((index, 1),) for index in nodes]
+    place = {terms: k for k, terms in enumerate(inputs)}
+    names = {index: len(inputs) + k for index, k in own.items()} | {ONE: 0}
+    if not by_sums:
+        names |= {index: k for k, index in enumerate(nodes)}
 
-def _columns(forms: Iterable[Form]) -> list[int]:
-    return sorted({column for form in forms for column in form} - {_BIAS})
+    def rebased(form: Form) -> Form:
+        result = {names[index]: weight for index, weight in form.items() if index in names}
+        return result | {place[terms]: 1} if by_sums and (terms := earlier(form)) else result
 
-
-def _relu(entries: Iterable[int], clipped: list[bool]) -> Vector:
-    return tuple([0 if clip and x < 0 else x for x, clip in zip(entries, clipped, strict=True)])
+    return [dict(terms) for terms in inputs], [list(map(rebased, forms)) for forms in groups]
