@@ -12,7 +12,7 @@ from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from ltl.formula import FUTURE, PAST, Op, postorder
 from tests.sampling import model_accepts, random_model, words
-from uhat.compiler.dense import automaton, dense_dfa, dense_ltl, tabulation
+from uhat.compiler.dense import dense_dfa, dense_ltl
 from uhat.model.layers import Affine, Attention, Mask, Relu, Tie
 from uhat.model.model import Model
 from uhat.translation import to_graph
@@ -124,18 +124,6 @@ def float_model(rng, width=3):
 def test_several_heads_with_float_weights(seed):
     rng = random.Random(seed)
     assert_faithful(lively(lambda: float_model(rng)), rng)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_the_fallbacks_for_large_models_give_the_same_language(seed, monkeypatch):
-    rng = random.Random(seed)
-    model = lively(lambda: tied_model(rng, rng.choices(RULES, k=3)))
-    expected = dfa_of(model)
-    monkeypatch.setattr(tabulation, "_EXACT_EFFORT", 0)
-    monkeypatch.setattr(tabulation, "_EXACT_EFFORT_PER_PAIR", 0)
-    monkeypatch.setattr(automaton, "_MAX_BITS", 0)
-    assert dfa_of(model) == expected
-    assert_faithful(model, rng, longest=2)
 
 
 def temporal_nodes(model):

@@ -24,7 +24,7 @@ from uhat.model.graph_model import GraphModel
 
 Value = TypeVar("Value")
 
-_DENSE_READERS = 4  # A model counts as dense if more sums than this read each computed node, on average.
+_DENSE_READERS = 4  # A model counts as dense if this many sums read each computed node, on average.
 
 
 def encode_model(model: GraphModel, builder: CircuitBuilder) -> int:
@@ -35,7 +35,7 @@ def encode_model(model: GraphModel, builder: CircuitBuilder) -> int:
         from uhat.compiler.dense import dense_dfa, dense_dfa_or_ltl
 
         # For a sparse model, the other compiler's formula is worth waiting for.
-        method = dense_dfa_or_ltl if _is_dense(model.graph) else dense_dfa
+        method = dense_dfa_or_ltl if _density(model.graph)[1] >= _DENSE_READERS else dense_dfa
         return method(model, builder.limits, effort, builder.scope)
 
     return builder.encode(_in_turns(model, by_tables, by_layers, builder.patience))
@@ -81,17 +81,16 @@ def _by_tables(model: GraphModel, effort: Effort, *, keep_names: bool = False) -
     return sparse_ltl(model, effort, keep_names=keep_names)
 
 
-def _sums(graph: Graph) -> list[list[int]]:
-    """The nodes that each sum reads."""
+def _density(graph: Graph) -> tuple[int, int]:
+    """The terms of the graph's sums, and how many sums read a computed node on average.
+
+    Letters and positions do not count for the second, since a large vocabulary makes no model dense.
+    """
+    computed = {k for k, node in enumerate(graph.nodes) if not isinstance(node, Leaf)}
     values = [node.value for node in graph.nodes if not isinstance(node, Leaf)]
     values += (value for head in range(len(graph.heads)) for value in graph.operands(head))
-    return [list(value.terms) for value in values]
-
-
-def _is_dense(graph: Graph) -> bool:
-    """Letters and positions do not count, since a large vocabulary alone makes no model dense."""
-    computed = [not isinstance(node, Leaf) for node in graph.nodes]
-    return sum(computed[index] for terms in _sums(graph) for index in terms) > _DENSE_READERS * sum(computed)
+    weights = sum(len(value.terms) for value in values if len(value.terms) > 1)
+    return weights, sum(len(computed.intersection(value.terms)) for value in values) // max(1, len(computed))
 
 
 def _in_turns(
@@ -101,13 +100,14 @@ def _in_turns(
     patience: float = math.inf,
 ) -> Value:
     """The result of the method that finishes first, on up to `patience` times its first allowance."""
-    weights = sum(len(terms) for terms in _sums(model.graph) if len(terms) > 1)
-    first = 100_000 + 100 * len(model.graph.nodes) + 200 * weights
-    # Each turn starts afresh, so the dense compiler, whose runs are long, gets few and large ones.
-    if dense := _is_dense(model.graph):
-        first, growth, shares = first + 500_000, 8, {by_layers: 1.0, by_tables: 0.03}
+    weights, readers = _density(model.graph)
+    first = 100_000 + 100 * len(model.graph.nodes)
+    if dense := readers >= _DENSE_READERS:
+        # Each turn starts afresh. So the denser the model, the longer the dense compiler runs undisturbed.
+        first += 50 * weights + 100_000 * min(readers, 30)
+        growth, shares = 8, {by_layers: 1.0, by_tables: 1 / min(readers, 50)}
     else:
-        first += 30 * min(model.alphabet.size, 1000) ** 2
+        first += 200 * weights + 30 * min(model.alphabet.size, 1000) ** 2
         growth, shares = 4, {by_tables: 1.0, by_layers: 0.1}
     scale = 1
     while scale <= patience:
@@ -116,14 +116,14 @@ def _in_turns(
             try:
                 return method(Effort(first * scale * share))
             except Exhausted as stop:
-                if method is by_layers and (dense or len(shares) == 1) and stop.args:
-                    report_known(obstacle := f"the obstacle to translating the model is {stop}")
+                if method is by_layers and (dense or len(shares) == 1):
+                    obstacle = str(stop)
             except LimitReached:
                 # The limit may be on something that only this method builds.
                 del shares[method]
                 if not shares:
                     raise
         if obstacle:
-            report_known(obstacle)  # It says more than what the other compiler may have reported since.
+            report_known(f"the obstacle to translating the model is {obstacle}")
         scale *= growth
     raise Exhausted

@@ -43,7 +43,7 @@ class _RunningArgmax:
 
     def __init__(self, head: HeadTable, effort: Effort, *, forwards: bool) -> None:
         *self.offsets, self.width = accumulate([len(r.levels) for r in head.rankings], initial=0)
-        self.cost = 1 + self.width // 3000
+        self.cost = 1 + self.width // 2000
         # Mask `all` is j<=i forwards and j>i backwards.
         self.sees_itself = head.mask in (Mask.UP_TO, Mask.FROM) or (head.mask is Mask.ALL and forwards)
         keys = head.keys

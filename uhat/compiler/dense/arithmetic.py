@@ -83,4 +83,4 @@ def stage_outputs(
         return map(cache(exactly), zip(*cases, strict=True))
     from uhat.compiler.dense.estimates import OutputEstimates
 
-    return OutputEstimates(stage, sources, effort).outputs(cases, cache(exactly))
+    return OutputEstimates(stage, sources, effort).outputs(cases, cache(exactly), cost)

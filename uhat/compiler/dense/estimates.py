@@ -21,7 +21,7 @@ from uhat.compiler.dense.stages import Stage
 Array = np.ndarray[Any, Any]
 
 _ROUNDING = 2.0**-52
-_BATCH_FLOATS = 1 << 21
+_BATCH_FLOATS = 1 << 23
 _FEW = 8  # Cases that are quicker to compute exactly than to split further.
 
 
@@ -77,13 +77,15 @@ class OutputEstimates:
         self._error = (sum(len(form) + 4 for form in stage.relus) + len(self._bounds) + 4) * _ROUNDING
 
     def outputs(
-        self, cases: list[list[int]], exactly: Callable[[tuple[int, ...]], Vector]
+        self, cases: list[list[int]], exactly: Callable[[tuple[int, ...]], Vector], cost: int
     ) -> Iterator[Vector]:
+        """The outputs in each case. Those that stay in doubt are computed `exactly`, at that `cost` each."""
         size = _BATCH_FLOATS // len(self._bounds) + 1
         for start in range(0, len(cases[0]), size):
             self._cases = [np.array(column[start : start + size]) for column in cases]
             rows = np.arange(len(self._cases[0]))
             self._effort.spend(len(rows))
+            self._spare = len(rows) * cost // 8  # The terms that are worth replacing.
             self._sure = np.ones(len(rows), bool)
             self._relus: list[Array] = []
             self._active: list[Array] = []
@@ -127,7 +129,7 @@ class OutputEstimates:
         while pending:
             form, rows = pending.pop()
             relu = max(form, default=0) - self._first_relu
-            if len(rows) < _FEW:
+            if len(rows) < _FEW or self._spare < 0:
                 self._sure[rows] = False
             elif relu < 0:
                 values = self._linear(form, rows)
@@ -136,6 +138,7 @@ class OutputEstimates:
                 rest, active = dict(form), self._active[relu][rows]
                 weight = rest.pop(relu + self._first_relu)
                 replaced = combined([(1, rest), (weight, self._stage.relus[relu])], self._effort)
+                self._spare -= 20 + len(replaced)
                 for form, part in ((replaced, rows[active]), (rest, rows[~active])):
                     if signs and len(part):
                         estimate = self._estimate(form, part)

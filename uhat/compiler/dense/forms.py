@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from operator import mul
+from itertools import chain
+from operator import lshift, mul
 
 from automata.support.limits import Effort
 
 Vector = tuple[int, ...]
 Form = dict[int, int]  # The weights that are not zero, by variable.
 
+_PACKED_BITS = 120
+
 
 def bit_length(rows: Iterable[Iterable[int]]) -> int:
-    return max((max(map(int.bit_length, row), default=0) for row in rows), default=0)
+    return max(map(int.bit_length, chain.from_iterable(rows)), default=0)
 
 
 def product_cost(products: int, bits: int, other_bits: int) -> int:
@@ -23,28 +26,30 @@ def product_cost(products: int, bits: int, other_bits: int) -> int:
 def linear_map(
     forms: list[Form], vectors: list[Vector], effort: Effort, start: int = 0
 ) -> Callable[[int], Vector]:
-    """The forms' values on the k-th vector, which holds the variables from `start` on. Others count as 0.
+    """The forms' values on the k-th vector, which holds the variables from `start` on. Others count as 0."""
+    width, bits, weight_bits = len(vectors[0]), bit_length(vectors), bit_length(map(dict.values, forms))
+    effort.spend(width * (len(vectors) + 2 * len(forms)) // 8)
+    rows = [[form.get(variable, 0) for variable in range(start, start + width)] for form in forms]
+    cost = len(forms) // 3 + product_cost(width * len(forms), weight_bits, bits)
 
-    All the weights of one variable are packed into one long integer, so it takes a single product.
-    """
-    width, bits = len(vectors[0]), bit_length(vectors)
-    size = (bit_length(map(dict.values, forms)) + bits + width.bit_length()) // 8 + 1
-    total, half = size * len(forms), 1 << 8 * size - 1
-    effort.spend(len(vectors) * width // 16 + sum(map(len, forms)) * (1 + total // 200) // 4)
-    columns, offset = [0] * width, 0
-    for k, form in enumerate(forms):
-        offset += half << 8 * size * k  # It keeps every field positive, so that none borrows from the next.
-        for variable, weight in form.items():
-            if 0 <= variable - start < width:
-                columns[variable - start] += weight << 8 * size * k
-    cost = len(forms) // 4 + product_cost(width, 8 * total, bits)
-
-    def values(k: int) -> Vector:
+    def by_rows(k: int) -> Vector:
         effort.spend(cost)
-        packed = sum(map(mul, columns, vectors[k]), offset).to_bytes(total, "little")
-        return tuple([int.from_bytes(packed[i : i + size], "little") - half for i in range(0, total, size)])
+        return tuple([sum(map(mul, row, vectors[k])) for row in rows])
 
-    return values
+    size = weight_bits + bits + width.bit_length() + 1
+    if size > _PACKED_BITS or size * len(forms) > _PACKED_BITS * 64:
+        return by_rows
+    # Short numbers are quicker if all the weights of a variable are fields of one long integer.
+    shifts, half, mask = range(0, size * len(forms), size), 1 << size - 1, (1 << size) - 1
+    columns = [sum(map(lshift, column, shifts)) for column in zip(*rows, strict=True)]
+    offset = sum(half << shift for shift in shifts)  # It keeps a field from borrowing from the next.
+
+    def by_columns(k: int) -> Vector:
+        effort.spend(1 + cost // 2)
+        packed = sum(map(mul, columns, vectors[k]), offset)
+        return tuple([(packed >> shift & mask) - half for shift in shifts])
+
+    return by_columns
 
 
 def combined(parts: list[tuple[int, Form]], effort: Effort) -> Form:

@@ -12,7 +12,7 @@ from ltl.language import Ltl
 from ltl.tokens import without_token
 from uhat.compiler.dense.graphs import Numbering
 from uhat.compiler.dense.heads import HeadTable, Ranking
-from uhat.compiler.dense.tabulation import Tables
+from uhat.compiler.dense.tabulation import Tables, obstacle
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Tie
 
@@ -60,7 +60,8 @@ def tables_to_ltl(tables: Tables, model: GraphModel, limits: Limits, effort: Eff
         cases.append((label, _Guard(FALSE, here) if last else _Guard(here, FALSE)))
     guards = _partition(cases)
     for head in tables.heads:
-        guards = _outcome_guards(head, guards, effort)
+        with obstacle(f"the formula of {head.name}"):
+            guards = _outcome_guards(head, guards, effort)
     formula = guards.get(1, _NEVER).last
     formula = without_token(formula, bos, "first")[0] if bos else formula
     formula = without_token(formula, eos, "last")[1] if eos else formula

@@ -77,7 +77,7 @@ def ending_in(graph: LabelGraph, labels: Container[int], effort: Effort) -> Labe
 def propagate(
     graph: LabelGraph, initial: int, kept: list[int], added: list[int], effort: Effort
 ) -> list[int]:
-    """For each state, the union of the bits that the paths to it leave. Each label keeps some and adds some."""
+    """For each state, the union of the bits that its paths leave, if each label keeps some and adds some."""
     cost = 1 + max(added, default=0).bit_length() // 3000
     order, rank = depth_first(graph, effort)
     bits = [0] * len(graph)

@@ -64,7 +64,7 @@ def merge_labels(
     for row in head.rows:
         effort.spend(3 + len(row.winners) // 8)
         found = list(map(classes.__getitem__, row.outcomes))
-        results = tuple(set(found) - {None})
+        results = tuple(k for k in set(found) if k is not None)
         if len(results) < 2:
             behaviours.append((rankings[(0,), ()], results) if results else None)
             continue

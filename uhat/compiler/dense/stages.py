@@ -57,17 +57,17 @@ class Plan:
             inner = inner or any(head.node.mask not in (Mask.AFTER, Mask.FROM) for head in stage.heads)
         self._leaves = [index for form in wanted for index in form]
 
-    def embedding(self, places: list[tuple[int, int]]) -> list[Vector]:
-        """The first stage's input, for each pair of a token and a position."""
+    def embedding(self, places: list[tuple[int, int, bool]]) -> list[Vector]:
+        """The first stage's input at each place, which begins with a token and an offset."""
         self._effort.spend(len(places) * len(self._leaves))
         columns = []
         for index in self._leaves:
             leaf = None if index == ONE else self._graph.nodes[index]
             if isinstance(leaf, LetterTable):
                 entries = dict(leaf.entries)
-                column = [entries.get(token, 0) for token, _ in places]
+                column = [entries.get(token, 0) for token, _, _ in places]
             else:
-                column = [leaf.at(offset) if isinstance(leaf, Leaf) else 1 for _, offset in places]
+                column = [leaf.at(offset) if isinstance(leaf, Leaf) else 1 for _, offset, _ in places]
             columns.append([x.numerator * (self._units[index] // x.denominator) for x in column])
         return list(zip(*columns, strict=True))
 
@@ -121,7 +121,7 @@ class Plan:
         node = self._graph.heads[number]
         pairs = [(self._whole(query), self._whole(key)) for query, key in node.score]
         unit = self._lcm(a * b for (_, a), (_, b) in pairs)
-        query = [combined([(unit // (a * b), form)], self._effort) for (form, a), (_, b) in pairs]
+        query = [{k: x * (unit // (a * b)) for k, x in form.items()} for (form, a), (_, b) in pairs]
         return StageHead(node, query, [form for _, (form, _) in pairs], [self._forms[k] for k in reads])
 
     def _stage(self, depth: int, wanted: list[Form], inner: bool) -> tuple[Stage, list[Form]]:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from automata.support.limits import Effort
@@ -24,50 +25,51 @@ class Surroundings(NamedTuple):
 
 
 def surroundings_in(graph: LabelGraph, groups: list[int], effort: Effort) -> list[Surroundings]:
-    """By label. `groups` says for each label, as bits, which sets it is in. Those can become needs."""
-    count, members = len(groups), defaultdict[int, int](int)
-    cost = 1 + count // 3000
-    effort.spend(count * count // 100 + sum(map(int.bit_count, groups)) * cost)
+    """By label. `groups` says, as bits, which groups each label is in. One that no path avoids is a need."""
+    count, every = len(groups), union(groups)
+    cost, width = 1 + count // 3000, every.bit_length()
+    effort.spend(sum(map(int.bit_count, groups)) * cost)
+    members = [0] * width
     for label, bits in enumerate(groups):
         for group in bit_places(bits):
             members[group] |= 1 << label
-    allowed, adjacent, needs = [0] * count, [0] * count, [dict[int, None]() for _ in groups]
-    every = union(groups)
+    facts = [Surroundings(0, 0, ())] * count
     for shift, side in ((0, graph), (count, reverse_graph(graph, effort))):
-        # A path keeps the bits of the groups that it has avoided, and above those gains the labels it has met.
-        width = every.bit_length()
-        kept, met = [~bits for bits in groups], [1 << width + shift + label for label in range(count)]
-        paths = propagate(side, every, kept, met, effort)
-        entering, avoided = [0] * len(side), [0] * count
-        for edges in side:
-            for _, label, target in edges:
-                entering[target] |= met[label]
+        # A path has a bit for each group that it has avoided, and above those for each label that it has met.
+        met = [1 << width + shift + label for label in range(count)]
+        paths = propagate(side, every, [~bits for bits in groups], met, effort)
+        entering, reaching, adjacent = [0] * len(side), [0] * count, [0] * count
+        for _, label, target in chain.from_iterable(side):
+            entering[target] |= met[label]
         for state, edges in enumerate(side):
             effort.spend(cost * len(edges))
             for _, label, _ in edges:
-                avoided[label] |= paths[state]
+                reaching[label] |= paths[state]
                 adjacent[label] |= entering[state]
-        sets = {group: bits << shift for group, bits in members.items()}
-        for label, bits in enumerate(avoided):
-            allowed[label] |= bits >> width
-            needs[label].update((sets[group], None) for group in bit_places(every & ~bits))
-    return [Surroundings(a, b >> width, tuple(c)) for a, b, c in zip(allowed, adjacent, needs, strict=True)]
+        sets = [bits << shift for bits in members]
+        for label, (allowed, near, needs) in enumerate(facts):
+            needs += tuple(dict.fromkeys(map(sets.__getitem__, bit_places(every & ~reaching[label]))))
+            facts[label] = Surroundings(
+                allowed | reaching[label] >> width, near | adjacent[label] >> width, needs
+            )
+    return facts
 
 
 def surroundings_after(
-    old: int, cases: list[tuple[int, Surroundings, int]], count: int, effort: Effort
+    old: int, origins: list[int], cases: list[Surroundings], outcomes: list[int], effort: Effort
 ) -> list[Surroundings]:
-    """Those of the next stage's `count` labels. A case has one of `old` labels, its facts, and its new label."""
-    cost, before = 1 + count // 2000, (1 << old) - 1
-    effort.spend(len(cases) * (2 + cost) + count * count // 100)
+    """Those of the next stage's labels. Each case leads from one of the `old` labels to its outcome."""
+    count, before = 1 + max(outcomes), (1 << old) - 1
+    cost = 1 + count // 2000
+    effort.spend(sum(2 + cost + len(facts.needs) // 4 for facts in cases))
     merged: dict[int, Surroundings] = {}
     parents, children = [0] * count, [0] * (2 * old + 1)
-    for origin, facts, label in cases:
+    for origin, facts, label in zip(origins, cases, outcomes, strict=True):
         parents[label] |= 1 << origin
         children[origin] |= 1 << label
         children[old + origin] |= 1 << count + label
         allowed, adjacent, needs = merged.get(label, facts)
-        shared = tuple(filter(facts.needs.__contains__, needs))
+        shared = needs if needs == facts.needs else tuple(filter(facts.needs.__contains__, needs))
         merged[label] = Surroundings(allowed | facts.allowed, adjacent | facts.adjacent, shared)
 
     @cache

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -37,16 +37,19 @@ class Tables(NamedTuple):
 
 
 def label_tables(model: GraphModel, scope: Scope, limits: Limits, effort: Effort) -> Tables:
-    plan, words = Plan(model.graph, model.accept, effort), words_in_scope(model, scope, limits, effort)
-    if not words.places:
-        return Tables(words, [], [])
-    labels, steps = _Labels(plan, words, limits, effort), []
+    with obstacle("the number and the length of its weights"):
+        plan = Plan(model.graph, model.accept, effort)
+    with obstacle("the number of its letters and positions"):
+        words = words_in_scope(model, scope, limits, effort)
+        if not words.places:
+            return Tables(words, [], [])
+        labels = _Labels(words, plan.embedding(words.places), limits, effort)
     for stage in plan.stages:
         with obstacle(f"{stage.name}, where {len(labels.vectors):,} different vectors meet"):
-            steps.append(labels.advance(stage))
+            labels.advance(stage)
     classes: list[int | None] = [labels.vectors[vector][0] for vector, _ in labels.listed]
     heads = []
-    for tables, outcomes in reversed(steps):
+    for tables, outcomes in reversed(labels.steps):
         classes = [None if label is None else classes[label] for label in outcomes]
         for table in reversed(tables):
             with obstacle(f"the table of {table.name}"):
@@ -56,22 +59,20 @@ def label_tables(model: GraphModel, scope: Scope, limits: Limits, effort: Effort
 
 
 class _Labels:
-    """The labels between two stages, and what is known of where they occur."""
+    """The labels between two stages, and where they occur: as a graph, or else by their surroundings."""
 
-    def __init__(self, plan: Plan, words: Words, limits: Limits, effort: Effort) -> None:
+    def __init__(self, words: Words, embedding: list[Vector], limits: Limits, effort: Effort) -> None:
         self._limits, self._effort = limits, effort
-        self.vectors = plan.embedding([(token, offset) for token, offset, _ in words.places])
-        self.listed = [
-            (k, last) for k, (_, _, last) in enumerate(words.places)
-        ]  # A vector, and if it is last.
+        self.steps: list[tuple[list[HeadTable], Sequence[int | None]]] = []  # With the label of each case.
+        outcomes = self._number(embedding, [last for _, _, last in words.places])
+        self.steps.append(([], outcomes))
         # Only the sequences of labels matter here, so all edges get the same letter.
-        self._graph: LabelGraph | None = [[(0, *edge[1:]) for edge in edges] for edges in words.graph]
-        # For each label, as bits, the sets that it is in: all, those of a position, and those of one origin.
-        self._groups = [1 | 2 << offset for _, offset, _ in words.places]
+        unlettered = [[(0, place, target) for _, place, target in edges] for edges in words.graph]
+        self._graph: LabelGraph | None = relabelled(unlettered, outcomes, effort)
+        self._groups = self._joined(outcomes, (1 | 2 << offset for _, offset, _ in words.places))
         self._facts = [Surroundings(0, 0, ())] * len(self.listed)
 
-    def advance(self, stage: Stage) -> tuple[list[HeadTable], list[int | None]]:
-        """Pass a stage. The result is its tables, and the new label of each case that may occur."""
+    def advance(self, stage: Stage) -> None:
         effort, old = self._effort, self.listed
         heads = [Scores(head, self.vectors, effort) for head in stage.heads]
         if self._graph and heads:
@@ -79,44 +80,46 @@ class _Labels:
         cases = Cases(heads, [vector for vector, _ in old], self._facts, effort)
         for label, (_, last) in enumerate(old):
             cases.add(label, asks=last or stage.inner)
-        graph = None
+        (origins, *fetched), count, graph = cases.columns, len(cases.surroundings), None
         if self._graph and not stage.final:
-            worth = _GRAPH_EFFORT + _GRAPH_EFFORT_PER_CASE * len(cases.surroundings)
+            worth = _GRAPH_EFFORT + _GRAPH_EFFORT_PER_CASE * count
             graph = attempt(partial(apply_heads, self._graph, cases.tables, self._limits), worth, effort)
-        occurring: Sequence[int] = range(len(cases.surroundings))
-        origins, *fetched = cases.columns
         if graph:
             occurring = sorted({case for edges in graph for _, case, _ in edges})
             origins, *fetched = ([column[case] for case in occurring] for column in cases.columns)
         sources = [self.vectors, *(head.shown for head in heads)]
         outputs = stage_outputs(stage, sources, [[old[k][0] for k in origins], *fetched], effort)
+        outcomes = self._number(outputs, [old[k][1] for k in origins], inner=stage.inner)
+        if graph:
+            label_of = dict(zip(occurring, outcomes, strict=True))
+            self.steps.append((cases.tables, list(map(label_of.get, range(count)))))
+            forwards = not heads or directions(heads[-1].node.mask)[-1]
+            graph = shrink(relabelled(graph, label_of, effort), effort, forwards=forwards)
+            unused = max(self._groups).bit_length()
+            self._groups = self._joined(outcomes, (self._groups[k] | 1 << unused + k for k in origins))
+        else:
+            self.steps.append((cases.tables, outcomes))
+            if not stage.final:
+                self._facts = surroundings_after(len(old), origins, cases.surroundings, outcomes, effort)
+        self._graph = graph
+
+    def _number(self, outputs: Iterable[Vector], lasts: list[bool], *, inner: bool = True) -> list[int]:
+        """The label of each vector. A label is the number of a vector, and whether its position is last."""
+        self._effort.spend(len(lasts) // 2)
         vectors: Numbering[Vector] = Numbering()
         labels: Numbering[tuple[int, bool]] = Numbering()
-        outcomes: list[int | None] = [None] * len(cases.surroundings)
-        blank = (0,) * len(stage.outputs)
-        for case, origin, vector in zip(occurring, origins, outputs, strict=True):
-            last = old[origin][1]
-            outcomes[case] = labels[vectors[vector if last or stage.inner else blank], last]
-        self.vectors, self.listed, self._graph = list(vectors), list(labels), None
-        if not stage.final:
-            moves = [
-                (origin, case, outcomes[case] or 0) for origin, case in zip(origins, occurring, strict=True)
-            ]
-            if graph:
-                self._follow(graph, moves, forwards=not heads or directions(heads[-1].node.mask)[-1])
-            else:
-                known = [(origin, cases.surroundings[case], label) for origin, case, label in moves]
-                self._facts = surroundings_after(len(old), known, len(labels), effort)
-        return cases.tables, outcomes
+        pairs = zip(outputs, lasts, strict=True)
+        outcomes = [labels[vectors[v if last or inner else (0,) * len(v)], last] for v, last in pairs]
+        self.vectors, self.listed = list(vectors), list(labels)
+        self._effort.spend(len(labels) ** 2 // 100)  # For the sets of labels that each of them will have.
+        return outcomes
 
-    def _follow(self, graph: LabelGraph, moves: list[tuple[int, int, int]], *, forwards: bool) -> None:
-        """Keep the graph over the cases. A move is an old label, a case, and its new label."""
-        graph = relabelled(graph, {case: label for _, case, label in moves}, self._effort)
-        self._graph = shrink(graph, self._effort, forwards=forwards)
-        unused, groups = max(self._groups).bit_length(), [0] * len(self.listed)
-        for origin, _, label in moves:
-            groups[label] |= self._groups[origin] | 1 << unused + origin
-        self._groups = groups
+    def _joined(self, labels: list[int], groups: Iterable[int]) -> list[int]:
+        """For each label, as bits, the groups that it is in: all, those of a position, those of an origin."""
+        joined = [0] * len(self.listed)
+        for label, bits in zip(labels, groups, strict=True):
+            joined[label] |= bits
+        return joined
 
 
 @contextmanager

@@ -34,6 +34,7 @@ class Cases:
         self.columns: list[list[int]] = [[] for _ in range(1 + len(heads))]  # The label, and what is fetched.
         self.surroundings: list[Surroundings] = []
         self._heads, self._keys, self._facts, self._effort = heads, keys * 2, facts, effort
+        self._ends = dict.fromkeys(heads, 0)  # The outcomes of each so far.
         count = len(keys)
         self._before, self._after, self._here = (1 << count) - 1, (1 << count) - 1 << count, 1 << 2 * count
         self._cost = 1 + count // 2000
@@ -52,21 +53,22 @@ class Cases:
             ranking, levels = self._rank(head, label, side, nearest) if asks else (ranking_of([]), [])
             table.rankings.append(ranking)
             levels.append((self._here, [(NOTHING, 0, self._here)]))
-            rows = [list(self._winners(facts, levels, nearest)) for facts in cases]
-            for row in rows:
-                start = table.rows[-1].outcomes.stop if table.rows else 0
-                outcomes = range(start, start + len(row))
-                table.rows.append(
-                    LabelRow(self._keys[label], label, [entry for entry, _, _ in row], outcomes)
-                )
-            cases = [facts for row in rows for _, _, facts in row]
-            columns = [list(chain.from_iterable(map(repeat, column, map(len, rows)))) for column in columns]
-            columns.append([fetched for row in rows for _, fetched, _ in row])
+            end = self._ends[head]
+            parents, cases, counts, fetched = cases, [], [], []
+            for facts in parents:
+                row = list(self._winners(facts, levels, nearest))
+                winners, outcomes = [entry for entry, _, _ in row], range(end, end + len(row))
+                table.rows.append(LabelRow(self._keys[label], label, winners, outcomes))
+                end = outcomes.stop
+                counts.append(len(row))
+                fetched += [shown for _, shown, _ in row]
+                full = end > _MOST_KEPT and head is self._heads[-1]
+                cases += [self._facts[label]] * len(row) if full else [known for _, _, known in row]
+            self._ends[head] = end
+            columns = [*(list(chain.from_iterable(map(repeat, c, counts))) for c in columns), fetched]
         for whole, part in zip(self.columns, columns, strict=True):
             whole += part
-        self.surroundings += (
-            cases if len(self.surroundings) < _MOST_KEPT else [self._facts[label]] * len(cases)
-        )
+        self.surroundings += cases
 
     def _rank(self, head: Scores, label: int, side: int, nearest: int) -> tuple[Ranking, _Levels]:
         """The keys that a label can see, down to the level at which one of them is sure to occur."""

@@ -38,7 +38,8 @@ def words_in_scope(model: GraphModel, scope: Scope, limits: Limits, effort: Effo
     prefix = max((len(table.prefix) for table in tables), default=0)
     cycle = lcm(*(len(table.cycle) for table in tables))
     bos, eos, longest = model.frame
-    if scope.max_length is not None and scope.max_length <= (longest or max(prefix, _LONGEST_COUNTED)):
+    counted = max(prefix, _LONGEST_COUNTED) if longest is None else longest
+    if scope.max_length is not None and scope.max_length <= counted:
         longest = scope.max_length
     assumed, tokens = _assumed(model, scope, limits, effort), model.graph.alphabet.index
 
