@@ -22,14 +22,13 @@ class Scores:
 
     def __init__(self, head: StageHead, vectors: list[Vector], effort: Effort) -> None:
         self.node, self._effort = head.node, effort
-        self._queries, self._keys, values = (
-            list(map(linear_map(forms, vectors, effort), range(len(vectors))))
-            for forms in (head.query, head.key, head.shown)
-        )
+        rank, forms = len(head.key), head.query + head.key + head.shown
+        values = list(map(linear_map(forms, vectors, effort), range(len(vectors))))
+        self._queries, self._keys = [v[:rank] for v in values], [v[rank : 2 * rank] for v in values]
         shown: Numbering[Vector] = Numbering({(0,) * len(head.shown): 0})
-        self.shown_by = [shown[value] for value in values]
+        self.shown_by = [shown[v[2 * rank :]] for v in values]
         self.shown = list(shown)  # The first is what a head fetches where it sees nothing.
-        self._cost = 1 + product_cost(len(head.key), bit_length(self._queries), bit_length(self._keys))
+        self._cost = 1 + product_cost(rank, bit_length(self._queries), bit_length(self._keys))
         self._spent = 0
         self._clusters: Callable[[Vector, list[int]], Iterable[list[int]]] | None = None
 

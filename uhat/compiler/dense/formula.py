@@ -9,7 +9,6 @@ from typing import NamedTuple
 from automata.support.limits import Effort, Limits
 from ltl.formula import FALSE, TRUE, Formula, Op, atom, both, either, modulo, negate, node, postorder
 from ltl.language import Ltl
-from ltl.tokens import without_token
 from uhat.compiler.dense.graphs import Numbering
 from uhat.compiler.dense.heads import HeadTable, Ranking
 from uhat.compiler.dense.tabulation import Tables, obstacle
@@ -63,8 +62,12 @@ def tables_to_ltl(tables: Tables, model: GraphModel, limits: Limits, effort: Eff
         with obstacle(f"the formula of {head.name}"):
             guards = _outcome_guards(head, guards, effort)
     formula = guards.get(1, _NEVER).last
-    formula = without_token(formula, bos, "first")[0] if bos else formula
-    formula = without_token(formula, eos, "last")[1] if eos else formula
+    if bos or eos:
+        from ltl.tokens import without_token
+
+        effort.spend(20 * len(postorder(formula)))
+        formula = without_token(formula, bos, "first")[0] if bos else formula
+        formula = without_token(formula, eos, "last")[1] if eos else formula
     formula = formula if context is None else both(formula, negate(past[context]))
     limits.check_size(len(postorder(formula)), "the formula")
     return Ltl(formula, model.alphabet, "last")

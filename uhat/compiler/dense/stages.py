@@ -5,7 +5,8 @@ Each node is scaled by a positive number that makes it whole, which changes no s
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from math import lcm
 from typing import NamedTuple
 
@@ -102,27 +103,26 @@ class Plan:
     def _whole(self, value: Value) -> tuple[Form, int]:
         """The value's form over the scaled nodes, and its own scale."""
         terms = {**value.terms, ONE: value.constant} if value.constant else value.terms
-        below = {index: x.denominator * self._units[index] for index, x in terms.items()}
-        unit = self._lcm(below.values())
+        ratios = [(index, *x.as_integer_ratio(), self._units[index]) for index, x in terms.items()]
+        unit = self._lcm([below * scale for _, _, below, scale in ratios])
         self._effort.spend(3 + len(terms) * (1 + unit.bit_length() ** 2 // 300_000))
-        return {index: x.numerator * (unit // below[index]) for index, x in terms.items()}, unit
+        return {index: above * (unit // (below * scale)) for index, above, below, scale in ratios}, unit
 
     def _written_out(self, form: Form, depth: int) -> Form:
         """The form with the plain sums of this stage replaced by their terms."""
         sums = {index: form[index] for index in form if index in self._sums and self._depths[index] == depth}
+        if not sums:
+            return form
         rest = {index: weight for index, weight in form.items() if index not in sums}
-        return (
-            combined([(1, rest), *((w, self._forms[k]) for k, w in sums.items())], self._effort)
-            if sums
-            else form
-        )
+        return combined([(1, rest), *((weight, self._forms[k]) for k, weight in sums.items())], self._effort)
 
-    def _head(self, number: int, reads: list[int]) -> StageHead:
+    def _head(self, number: int, reads: list[int], place: int, layer: str) -> StageHead:
         node = self._graph.heads[number]
         pairs = [(self._whole(query), self._whole(key)) for query, key in node.score]
         unit = self._lcm(a * b for (_, a), (_, b) in pairs)
         query = [{k: x * (unit // (a * b)) for k, x in form.items()} for (form, a), (_, b) in pairs]
-        return StageHead(node, query, [form for _, (form, _) in pairs], [self._forms[k] for k in reads])
+        named = node._replace(name=f"head {node.name or place} of {layer}")
+        return StageHead(named, query, [form for _, (form, _) in pairs], [self._forms[k] for k in reads])
 
     def _stage(self, depth: int, wanted: list[Form], inner: bool) -> tuple[Stage, list[Form]]:
         """The stage that gives the `wanted` forms, and the forms that it wants in turn."""
@@ -136,21 +136,19 @@ class Plan:
                 reads.setdefault(node.head, []).append(index)
             elif isinstance(node, Pointwise) and node.rectified:
                 relus.append(index)
-        heads = [self._head(*item) for item in reads.items()]
-        variables = [*(index for listed in reads.values() for index in listed), *relus]
-        groups = [[self._forms[k] for k in relus], outputs, *(forms for head in heads for forms in head[1:])]
-        inputs, groups = _rebased(groups, variables, depth == 0, self._effort)
         name = f"attention layer {depth}" if depth else "the embedding"
-        for k, (head, *_) in enumerate(heads):
-            called = head._replace(name=f"head {head.name or k + 1} of {name}")
-            heads[k] = StageHead(called, *groups[2 + 3 * k : 5 + 3 * k])
-        return Stage(name, heads, groups[0], groups[1], inner, final=not self.stages), inputs
+        heads = [self._head(*item, place, name) for place, item in enumerate(reads.items(), 1)]
+        arguments = [self._forms[k] for k in relus]
+        forms = [*arguments, *outputs, *chain.from_iterable(h.query + h.key + h.shown for h in heads)]
+        inputs, rebase = _new_basis(forms, [*chain(*reads.values()), *relus], depth == 0, self._effort)
+        heads = [StageHead(h.node, rebase(h.query), rebase(h.key), rebase(h.shown)) for h in heads]
+        return Stage(name, heads, rebase(arguments), rebase(outputs), inner, final=not self.stages), inputs
 
 
-def _rebased(
-    groups: list[list[Form]], variables: list[int], leaves: bool, effort: Effort
-) -> tuple[list[Form], list[list[Form]]]:
-    """The input that some forms need from earlier stages, and the forms over it and their own `variables`.
+def _new_basis(
+    forms: list[Form], variables: list[int], leaves: bool, effort: Effort
+) -> tuple[list[Form], Callable[[list[Form]], list[Form]]]:
+    """The input that some forms need from earlier stages, and how to write them over it and `variables`.
 
     The input is the earlier nodes, or else the sums of them that occur, if those are few. Sums tell fewer
     vectors apart: `relu(x + 1) - relu(x)` has two values, however many `x` has.
@@ -160,8 +158,8 @@ def _rebased(
     def earlier(form: Form) -> tuple[tuple[int, int], ...]:
         return tuple([(index, weight) for index, weight in form.items() if index not in own and index != ONE])
 
-    effort.spend(sum(3 + len(form) // 2 for forms in groups for form in forms))
-    sums = list(dict.fromkeys([((ONE, 1),), *filter(None, (earlier(f) for forms in groups for f in forms))]))
+    effort.spend(sum(3 + len(form) // 2 for form in forms))
+    sums = list(dict.fromkeys([((ONE, 1),), *filter(None, map(earlier, forms))]))
     nodes = sorted({index for terms in sums for index, _ in terms})
     by_sums = not leaves and len(sums) <= 2 * len(nodes)
     inputs = sums if by_sums else [((index, 1),) for index in nodes]
@@ -174,4 +172,4 @@ def _rebased(
         result = {names[index]: weight for index, weight in form.items() if index in names}
         return result | {place[terms]: 1} if by_sums and (terms := earlier(form)) else result
 
-    return [dict(terms) for terms in inputs], [list(map(rebased, forms)) for forms in groups]
+    return [dict(terms) for terms in inputs], lambda listed: list(map(rebased, listed))

@@ -1,4 +1,7 @@
-"""The cases of a stage: each label, with the winners that its surroundings leave to each head."""
+"""The cases of a stage: each label, with the winners that its surroundings leave to each head.
+
+Sets of labels are integers, as in `surroundings`. A head that takes its neighbour has that side in `nearest`.
+"""
 
 from __future__ import annotations
 
@@ -82,15 +85,16 @@ class Cases:
 
         self._effort.spend(10 + visible.bit_count() // 4)
         keys = sorted({*map(self._keys.__getitem__, bit_places(visible)), *own})
-        ranked = ((holders([*chain(*level)]), level) for level in head.levels(key, keys))
+        sets = ([(holders(keys), keys) for keys in level] for level in head.levels(key, keys))
+        ranked = ((union([bits for bits, _ in level]), level) for level in sets)
         best = [(bits, level) for bits, level, _ in self._contenders(facts, ranked)]
         self._effort.spend(len(best) * (6 + len(facts.needs) * self._cost // 8))
-        ranking = ranking_of([level for _, level in best])
+        ranking = ranking_of([[keys for _, keys in level] for _, level in best])
         levels = [
-            (bits, [(ranking.entries[keys[0]], head.shown_by[keys[0]], holders(keys)) for keys in level])
-            for bits, level in best
+            (everyone, [(ranking.entries[keys[0]], head.shown_by[keys[0]], bits) for bits, keys in level])
+            for everyone, level in best
         ]
-        return ranking, [*levels, (side, [])]
+        return ranking, [*levels, (side, [])]  # To see nothing, a head needs its whole side to be empty.
 
     def _contenders(
         self, facts: Surroundings, levels: Iterable[tuple[int, Item]]
@@ -101,6 +105,7 @@ class Cases:
             if bits & allowed:
                 yield bits, level, allowed
                 allowed &= ~bits
+                # The position itself is always there, and so is some label of each need.
                 if allowed < self._here or not all(map(allowed.__and__, facts.needs)):
                     return
 
@@ -117,11 +122,10 @@ class Cases:
                 if found >= self._here:
                     yield entry, fetched, Surroundings(allowed, adjacent, needs)
                 elif found:
-                    beside, further = (
-                        self._implied(found.bit_length() - 1) if found.bit_count() == 1 else (-1, ())
-                    )
-                    beside &= allowed
-                    if all(map(beside.__and__, needed := (*needs, *further, found))):
+                    alone = found.bit_count() == 1
+                    beside, further = self._implied(found.bit_length() - 1) if alone else (allowed, ())
+                    beside, needed = beside & allowed, (*needs, *further, found)
+                    if all(map(beside.__and__, needed)):
                         yield entry, fetched, Surroundings(beside, adjacent & (found | ~nearest), needed)
         self._effort.spend(4 + len(levels) // 8 + tried * (3 + len(needs) * self._cost // 4))
 
