@@ -141,25 +141,25 @@ def test_many_letters_need_no_graph_of_their_sets():
 
 
 def test_keys_that_floats_would_order_wrongly():
-    """As floats the two big terms of a score cancel to noise, which outweighs the true differences."""
+    """As floats the big terms of a score cancel to noise, which outweighs the true differences."""
     rng, graph = random.Random(2), Graph(letters(70))
     symbols = graph.alphabet.symbols
-    big = graph.table({s: Fraction(rng.randrange(10**1500), 10**1500) for s in symbols})
+    x, y = (graph.table({s: Fraction(rng.randrange(10**1500), 10**1500) for s in symbols}) for _ in "xy")
     small = graph.table({s: rng.randrange(30) * TINY for s in symbols})
-    head = graph.head(*CAUSAL, [(big, 3 * big + small), (-3 * big, big)])
+    head = graph.head(*CAUSAL, [(x, 3 * x + 7 * y + small), (-3 * x, x), (-7 * x, y)])
     model = GraphModel(graph, graph.read(head, graph.table({s: rng.choice([-1, 1]) for s in symbols})))
     formula = dense_ltl(model, Limits(), Effort())
     assert assert_agree(model, [formula], sample(rng, model.alphabet, 200, 30)) == {True, False}
 
 
 def test_verdicts_whose_sign_floats_would_get_wrong():
-    rng, graph = random.Random(3), Graph(letters(110))
+    rng, graph = random.Random(3), Graph(letters(90))
     symbols = graph.alphabet.symbols
     x = graph.table({s: Fraction(rng.randint(-4, 4), 7) + rng.randint(-1, 1) * TINY for s in symbols})
     y = graph.table({s: Fraction(k, 3) for k, s in enumerate(symbols)})
     previous = graph.head(Mask.BEFORE, Tie.RIGHTMOST)
     before, other = graph.read(previous, x), graph.read(previous, y)
-    nothing = sum(graph.relu(y + other + k) - y - other - k for k in range(20))
+    nothing = sum(graph.relu(y + other + k) - y - other - k for k in range(60))
     model = GraphModel(graph, graph.relu(x) - graph.relu(before) + nothing)
     dfa = dense_dfa(model, Limits(), Effort())
     assert assert_agree(model, [dfa], sample(rng, model.alphabet, 1500, 3)) == {True, False}
