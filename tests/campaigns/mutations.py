@@ -47,7 +47,16 @@ PARTS = {
             "tie rule of formulas": ("formula.py", "head.tie is Tie.LEFTMOST", "head.tie is Tie.RIGHTMOST"),
             "mask": ("argmax.py", "head.mask in (Mask.UP_TO, Mask.FROM)", "head.mask is Mask.UP_TO"),
             "mask of formulas": ("formula.py", "if mask is Mask.BEFORE:", "if mask is Mask.UP_TO:"),
-            "strict acceptance": ("tabulation.py", "vector[0] > 0", "vector[0] >= 0"),
+            "strict acceptance": ("arithmetic.py", "sums[-1] > 0", "sums[-1] >= 0"),
+        },
+    ),
+    "dense compiler at scale": (
+        "uhat/compiler/dense",
+        "tests/compiler/test_dense_at_scale.py",
+        {
+            "error of scores": ("estimates.py", "> 2 * (len(query) + 3) * _ROUNDING", "> 0"),
+            "error of signs": ("estimates.py", "len(self._bounds) + 4) * _ROUNDING", "0) * 0"),
+            "context": ("words.py", "offset < longest", "offset <= longest"),
         },
     ),
 }
