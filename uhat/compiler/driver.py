@@ -19,7 +19,7 @@ from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from automata.support.status import report_known
 from ltl.language import Ltl
-from uhat.model.graph import Graph, Leaf
+from uhat.model.graph import Graph, Leaf, PositionTable
 from uhat.model.graph_model import GraphModel
 
 Value = TypeVar("Value")
@@ -107,7 +107,8 @@ def _in_turns(
         first += 50 * weights + 100_000 * min(readers, 30)
         growth, shares = 8, {by_layers: 1.0, by_tables: 1 / min(readers, 50)}
     else:
-        first += 200 * weights + 30 * min(model.alphabet.size, 1000) ** 2
+        tables = [sum(map(len, node)) for node in model.graph.nodes if isinstance(node, PositionTable)]
+        first += 200 * weights + 1500 * (model.alphabet.size + max(tables, default=0))
         growth, shares = 4, {by_tables: 1.0, by_layers: 0.1}
     scale = 1
     while scale <= patience:
