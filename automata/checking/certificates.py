@@ -1,7 +1,7 @@
 """Certificates for a "yes", and their checker, which uses no search engine and no reduction.
 
-A certificate is a set of states that holds the start, that no step leaves, and in which no step
-accepts. Then no word is accepted.
+An engine's certificate is a set of states that holds the start, that no step leaves, and in which no step
+accepts. Then no word is accepted. A route has no circuit, so it brings evidence of its own: see `EVIDENCE`.
 """
 
 from __future__ import annotations
@@ -9,24 +9,30 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple, get_args
 
 from automata.alphabet import Alphabet
+from automata.checking.evidence import EVIDENCE
 from automata.checking.question import Kind, Question
 from automata.circuit.circuit import Circuit
 from automata.circuit.cnf import Solver
 from automata.circuit.gates import FALSE
 from automata.circuit.invariant import StateSet
 from automata.language import Language
+from automata.notation import call
 from automata.reading.json_document import Json, parse_json
-from automata.support.errors import InputError
+from automata.support.errors import InputError, LimitReached
 from automata.support.limits import MAX_DIGITS, Limits
 from automata.support.numbers import format_number
 from automata.support.source import Source
 
 _MOST_UNREAD_GUESSES = 1_000_000  # Each costs memory, though the text has no number for it.
 _OTHER_CIRCUIT = "it is for another circuit: check the SPECs, their order and the options"
+_EDITED = "it was edited"
+
+Proof = Mapping[str, object]  # The keys of a certificate that hold its proof.
 
 
 def fault_in(invariant: StateSet, circuit: Circuit) -> str | None:
@@ -49,8 +55,8 @@ def fault_in(invariant: StateSet, circuit: Circuit) -> str | None:
 class Check(NamedTuple):
     """What a certificate claims, if it can be read, and why it fails, if it does.
 
-    An `outdated` certificate is a valid proof about another circuit than the SPECs give now, as after a
-    change to a compiler. That shows nothing about the SPECs, so it comes with a `fault` too.
+    An `outdated` certificate is intact, but does not fit what the SPECs compile to now, as after a change
+    to a compiler. That shows nothing about the SPECs, so it comes with a `fault` too.
     """
 
     question: Question | None
@@ -70,35 +76,59 @@ def check_certificate(
         question = Question(
             kind, tuple(operands), assume, bound.integer(1, 10**MAX_DIGITS) if bound else None
         )
-        invariant = _read_invariant(document.member("invariant"))
-        checksum, stored = document.member("sha256").text(), document.member("circuit").text()
+        route = next((key for key in EVIDENCE if specs is not None and document.optional(key)), None)
+        if route is None:
+            invariant = _read_invariant(document.member("invariant"))
+            stored = document.member("circuit").text()
+        else:
+            evidence = call(EVIDENCE[route].read, document.member(route))
+        checksum = document.member("sha256").text()
     except InputError as fault:
         return Check(None, f"it cannot be read: {fault.place}: {fault.problem}")
     if len(operands) != (1 if kind == "empty" else 2):
         return Check(question, f"it answers '{kind}', which takes another number of SPECs")
     if specs is not None and specs != question.digest():
         return Check(question, "it is for other SPECs: check the SPECs, their order and the options")
+
+    # The checksum only notices edits. What makes the answer certain is the check of the proof itself.
+    def is_intact(proof: Proof) -> bool:
+        return checksum == _digest(_content(question, specs, proof))
+
+    if route is None:
+        return _check_invariant(question, invariant, stored, is_intact, limits)
+    if not is_intact({route: evidence}):
+        return Check(question, _EDITED)
+    with suppress(LimitReached):
+        if call(EVIDENCE[route].proves, evidence, question, limits):
+            return Check(question, None)
+    return Check(question, f"its {route} proof does not fit what these SPECs give", outdated=True)
+
+
+def _check_invariant(
+    question: Question, invariant: StateSet, stored: str, is_intact: Callable[[Proof], bool], limits: Limits
+) -> Check:
     circuit = _read_circuit(stored, question.alphabet)
     if circuit is None:
         return Check(question, _OTHER_CIRCUIT)
     if why := fault_in(invariant, circuit):
         return Check(question, why)
-    # The checksum only notices edits. What makes the answer certain is `fault_in` and the comparison below.
-    if checksum != _digest(_content(question, specs, circuit, invariant)):
-        return Check(question, "it was edited")
+    if not is_intact(_by_invariant(circuit, invariant)):
+        return Check(question, _EDITED)
     if _circuit_text(question.circuit(limits, count_length=True)) != stored:
         return Check(question, _OTHER_CIRCUIT, outdated=True)
     return Check(question, None)
 
 
 def write_certificate(question: Question, circuit: Circuit, invariant: StateSet) -> str:
-    content = _content(question, question.digest(), circuit, invariant)
+    return certificate_text(question, _by_invariant(circuit, invariant))
+
+
+def certificate_text(question: Question, proof: Proof) -> str:
+    content = _content(question, question.digest(), proof)
     return json.dumps({**content, "sha256": _digest(content)}) + "\n"
 
 
-def _content(
-    question: Question, specs: str | None, circuit: Circuit, invariant: StateSet
-) -> dict[str, object]:
+def _content(question: Question, specs: str | None, proof: Proof) -> dict[str, object]:
     """Version 1 has no digest of the SPECs."""
     bound = {} if question.max_length is None else {"max_length": format_number(question.max_length)}
     return {
@@ -106,9 +136,12 @@ def _content(
         **({"version": 1} if specs is None else {"version": 2, "specs": specs}),
         "question": question.kind,
         **bound,
-        "circuit": _circuit_text(circuit),
-        "invariant": invariant._asdict(),
+        **proof,
     }
+
+
+def _by_invariant(circuit: Circuit, invariant: StateSet) -> Proof:
+    return {"circuit": _circuit_text(circuit), "invariant": invariant._asdict()}
 
 
 def _circuit_text(circuit: Circuit) -> str:

@@ -1,7 +1,8 @@
 """Checking a certificate that another compiler wrote.
 
-Its invariant is about a circuit that the SPECs no longer give, and two circuits that are both empty say
-nothing about each other. So the claim is proved again, and it is the new certificate that gets checked.
+Its invariant is about a circuit that the SPECs no longer give, or its instances are about heads that are
+now numbered or encoded otherwise. That says nothing about today's translation. So the claim is proved
+again, and it is the new certificate that gets checked.
 """
 
 from __future__ import annotations
@@ -16,6 +17,8 @@ from automata.support.limits import Limits
 from automata.support.notes import note
 from automata.support.source import Source
 
+_OUTDATED = "the certificate does not fit what these SPECs now compile to"
+
 
 def check_or_prove_again(
     source: Source, operands: Sequence[Language], assume: Language | None, limits: Limits
@@ -27,10 +30,8 @@ def check_or_prove_again(
     # `decide` checks each certificate that it writes.
     result = decide(kind, operands, limits, assume=assume, max_length=max_length, first=False, certify=True)
     if result.answer is None:
-        raise LimitReached(
-            f"the certificate is for another circuit, and a new proof stopped: {result.reason}"
-        )
+        raise LimitReached(f"{_OUTDATED}, and a new proof stopped: {result.reason}")
     if not result.answer:
         return check._replace(fault=f"{check.fault}; for these SPECs the claim is false")
-    note("the certificate is for another circuit than these SPECs now give, so the claim was proved again")
+    note(f"{_OUTDATED}, so the claim was proved again")
     return check._replace(fault=None)

@@ -1,0 +1,168 @@
+"""Signals: literals of an and-inverter graph that have a truth value at each position of a word.
+
+Positions are offsets. The letters stand at 0 to `length - 1`, a start token at -1 and an end token at
+`length`. A signal speaks of the position `i`. Inside a head it may also speak of a candidate `j`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from automata.alphabet import Alphabet
+from automata.circuit.gates import FALSE, TRUE, Gates
+from automata.language import Language
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from uhat.model.layers import Mask, Tie
+
+AT_I, AT_J = 1, 2  # Flags for the positions that a signal speaks of.
+
+_SIZE_OF_A_SIGNAL = 40  # For `--max-size`. Each signal is copied to many positions.
+
+
+class Lookup(NamedTuple):
+    """A head. Of the `j` that its mask and `condition` allow, it takes one with the least `penalty`."""
+
+    mask: Mask
+    tie: Tie
+    condition: int = TRUE
+    penalty: tuple[int, ...] = ()  # An unsigned number, lowest bit first.
+    sees_start: bool = False
+    sees_end: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it takes the first or the last position of its mask, whatever the word."""
+        return self.condition == TRUE and not self.penalty
+
+
+@dataclass(frozen=True)
+class LetterBit:
+    """A bit of the letter's code, from the lowest. Codes past the alphabet stand for its last letter."""
+
+    bit: int
+
+
+@dataclass(frozen=True)
+class OffsetBelow:
+    bound: int
+
+
+@dataclass(frozen=True)
+class OffsetResidue:
+    modulus: int
+    remainder: int
+
+
+@dataclass(frozen=True)
+class EndToken:
+    """The position is the one after the last letter."""
+
+
+@dataclass(frozen=True)
+class AtCandidate:
+    """`signal` holds at `j`."""
+
+    signal: int
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """The head with this number finds a position, and `signal` holds with that position as `j`."""
+
+    head: int
+    signal: int
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """The whole word is in the language with this number, which is known only by its circuit."""
+
+    language: int
+
+
+SignalLeaf = LetterBit | OffsetBelow | OffsetResidue | EndToken | AtCandidate | Fetched | Accepted
+
+
+class Signals(Gates):
+    """Equal leaves are one node and equal heads one head, so the operands of a question share them."""
+
+    def __init__(self, alphabet: Alphabet, limits: Limits) -> None:
+        super().__init__()
+        self.alphabet = alphabet
+        self.most = limits.max_size // _SIZE_OF_A_SIGNAL
+        self.leaves: dict[int, SignalLeaf] = {}  # By node.
+        self.heads: list[Lookup] = []
+        self.languages: list[Language] = []
+        self._positions = [0]
+        self._leaves: dict[SignalLeaf, int] = {}
+        self._heads: dict[Lookup, int] = {}
+        self.bits = [self.leaf(LetterBit(bit)) for bit in range(alphabet.bits)]
+
+    def positions(self, *signals: int) -> int:
+        """The flags of the positions that these speak of."""
+        flags = 0
+        for signal in signals:
+            flags |= self._positions[signal >> 1]
+        return flags
+
+    def has_query(self, head: Lookup) -> bool:
+        """Whether the position that asks has a say in which candidate is best."""
+        return bool(self.positions(head.condition, *head.penalty) & AT_I)
+
+    def reserve(self, signals: int) -> None:
+        """Give up unless there is room for this many more."""
+        if len(self.operands) + signals > self.most:
+            raise LimitReached(f"the question needs over {self.most:,} Boolean signals; raise --max-size")
+
+    def leaf(self, leaf: SignalLeaf, positions: int = AT_I) -> int:
+        if leaf not in self._leaves:
+            self.reserve(1)
+            self._leaves[leaf] = signal = self.variable()
+            self.leaves[signal >> 1] = leaf
+            self._positions.append(positions)
+        return self._leaves[leaf]
+
+    def both(self, a: int, b: int) -> int:
+        if self._positions[a >> 1] == AT_J == self._positions[b >> 1]:
+            # What speaks of `j` alone stays one leaf, so it is built once a position and not once a pair.
+            return self.at_candidate(self.both(self._moved_to_i(a), self._moved_to_i(b)))
+        gate = super().both(a, b)
+        if len(self._positions) < len(self.operands):
+            self.reserve(0)
+            self._positions.append(self.positions(a, b))
+        return gate
+
+    def at_candidate(self, signal: int) -> int:
+        """A signal at `i`, read at `j`."""
+        return self.leaf(AtCandidate(signal & ~1), AT_J) | signal & 1 if self.positions(signal) else signal
+
+    def head(self, head: Lookup) -> int:
+        if head not in self._heads:
+            self._heads[head] = len(self.heads)
+            self.heads.append(head)
+        return self._heads[head]
+
+    def fetch(self, head: int, signal: int = TRUE) -> int:
+        """The head finds a position, and `signal` holds with it as `j`."""
+        lookup = self.heads[head]
+        if FALSE in (signal, lookup.condition):
+            return FALSE
+        if signal == TRUE == lookup.condition and lookup.mask not in (Mask.BEFORE, Mask.AFTER):
+            return TRUE
+        varies = lookup.mask is not Mask.ALL or self.has_query(lookup) or self.positions(signal) & AT_I
+        return self.leaf(Fetched(head, signal), AT_I if varies else 0)
+
+    def read(self, head: int, signal: int) -> int:
+        """A signal at `i`, where the head looks. It is false where the head finds nothing."""
+        return self.fetch(head, self.at_candidate(signal))
+
+    def accepted(self, language: Language) -> int:
+        self.languages.append(language)
+        return self.leaf(Accepted(len(self.languages) - 1), 0)
+
+    def _moved_to_i(self, signal: int) -> int:
+        leaf = self.leaves[signal >> 1]
+        assert isinstance(leaf, AtCandidate)
+        return leaf.signal | signal & 1
