@@ -33,7 +33,7 @@ class Candidate:
         letters = [[int(truth) for truth in truths[i * width :][:width]] for i in range(length)]
         self.length = length
         # With constants for letters, unrolling evaluates the signals.
-        self._word = Unrolling(words.signals, Gates(), letters, [TRUE] * length, 2 * words.most)
+        self._word = Unrolling(words.signals, Gates(), letters, 2 * words.most)
         self._costs = [_COST_OF_AN_END, _COST_OF_AN_END]
         for choice in choices:
             self._costs.append(1 + self._cost(choice.at) - _COST_OF_AN_END * (choice.at.base < 2))

@@ -1,4 +1,4 @@
-"""Splitting a question by the last letter, where that letter selects a few of many heads.
+"""Splitting a question by the letter where its verdict is read, if that letter selects a few of many heads.
 
 A specification of recall has one head for each key. Given the last letter only one of them matters, so
 there are many tiny proofs in place of one that compares every head with every key.
@@ -13,7 +13,29 @@ _FEW_FETCHES = 8
 
 
 def split_cases(signals: Signals, witness: int) -> list[int]:
-    """Signals whose disjunction is `witness`. It splits on the letter's bits while that divides the work."""
+    """Signals whose disjunction is `witness`."""
+    head, *others = set(signals.heads_behind(witness)) or [None]
+    if others or head is None or not signals.heads[head].takes_first or signals.positions(witness):
+        return _split(signals, witness)
+    # The verdict is read at the first position, so it is the first letter that selects.
+    images = _Images()
+    for node in signals.cone([witness >> 1]):
+        if isinstance(leaf := signals.leaves.get(node), Fetched):
+            images[node] = signals.at_i(leaf.signal)
+        elif operands := signals.operands[node]:
+            images[node] = signals.both(*map(images.of, operands))
+    return [signals.read(head, case) for case in _split(signals, images.of(witness))]
+
+
+class _Images(dict[int, int]):
+    """The literals that replace some nodes."""
+
+    def of(self, signal: int) -> int:
+        return self.get(signal >> 1, signal & ~1) ^ signal & 1
+
+
+def _split(signals: Signals, witness: int) -> list[int]:
+    """Splits on the bits of the letter at `i`, from the highest, as long as that divides the work."""
     cases, pending = [], [(witness, len(signals.bits))]
     while pending:
         case, bits = pending.pop()
@@ -29,11 +51,8 @@ def split_cases(signals: Signals, witness: int) -> list[int]:
 
 def _given(signals: Signals, signal: int, literal: int) -> int:
     """The signal, simplified for the positions `i` where this literal of a leaf holds."""
-    images = {literal >> 1: FALSE if literal & 1 else TRUE}
-
-    def image(signal: int) -> int:
-        return images.get(signal >> 1, signal & ~1) ^ signal & 1
-
+    images = _Images({literal >> 1: FALSE if literal & 1 else TRUE})
+    image = images.of
     for node in _nodes_at_i(signals, signal):
         if operands := signals.operands[node]:
             images[node] = signals.both(*map(image, operands))

@@ -18,7 +18,7 @@ from uhat.routes.first_order.certificate import Case, case_of, cases_suffice
 from uhat.routes.first_order.encoding import SymbolicWords
 from uhat.routes.first_order.smt import SmtSolver
 from uhat.routes.signals.from_question import has_signals, witness_signal
-from uhat.routes.unroll.search import BoundedWords
+from uhat.routes.unroll.search import BoundedWords, most_gates
 
 _SIZE_OF_AN_INSTANCE = 20_000  # For `--max-size`.
 _FIRST_BOUND = 4
@@ -37,7 +37,7 @@ def search(question: Question, request: Request) -> Search:
         words = SymbolicWords(signals, part, SmtSolver(limits), limits)
         for step in _refine(words, question.max_length, limits):
             if isinstance(step, Candidate):
-                found = yield from BoundedWords(signals, witness, step.length, limits).shortest(
+                found = yield from BoundedWords(signals, witness, step.length, most_gates(limits)).shortest(
                     cleared, request
                 )
                 if found is None:

@@ -8,7 +8,7 @@ from automata.support.limits import Effort, Exhausted, Limits
 from uhat.compiler.normal_form import normalize
 from uhat.model.graph import Leaf, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
-from uhat.model.layers import Mask, Tie
+from uhat.model.layers import Mask, Number, Tie
 from uhat.routes.signals.arithmetic import weighted_sum
 from uhat.routes.signals.network import EndToken, Lookup, OffsetBelow, OffsetResidue
 from uhat.routes.signals.penalties import penalty_bits
@@ -34,6 +34,7 @@ class _ModelEncoder:
         self.model, self.tables, self.signals = model, tables, tables.signals
         self.sees = {"sees_start": model.frame.bos is not None, "sees_end": model.frame.eos is not None}
         self.numbers: dict[int, Value] = {}  # By node of the model.
+        self.reads: dict[int, tuple[int, Value]] = {}  # For the other nodes: a head, and what it reads.
         self.heads: dict[int, int] = {}
 
     def verdict(self) -> int:
@@ -45,7 +46,7 @@ class _ModelEncoder:
             elif isinstance(node, PositionTable):
                 self.numbers[index] = self._of_positions(node)
             elif isinstance(node, Read):
-                self.numbers[index] = self._read(self._head(node.head), self._number(node.value))
+                self.reads[index] = self._head(node.head), self._number(node.value)
             else:
                 self.numbers[index] = self.tables.relu(self._number(node.value))
         verdict = self.tables.positive(self._number(model.accept))
@@ -55,8 +56,14 @@ class _ModelEncoder:
         return signals.both(fits, verdict)
 
     def _number(self, value: Value) -> Value:
-        self.signals.reserve(sum(len(self.numbers[k].terms) for k in value.terms))
-        return Value.combination(((x, self.numbers[k]) for k, x in value.terms.items()), value.constant)
+        """What one head reads is summed before it is fetched, while its terms are seen to be related."""
+        parts: dict[int | None, list[tuple[Number, Value]]] = {None: []}
+        for k, x in value.terms.items():
+            head, number = self.reads.get(k) or (None, self.numbers[k])
+            parts.setdefault(head, []).append((x, number))
+        self.signals.reserve(sum(len(number.terms) for part in parts.values() for _, number in part))
+        read = [(1, self._read(h, Value.combination(part))) for h, part in parts.items() if h is not None]
+        return Value.combination([*parts[None], *read], value.constant)
 
     def _of_tokens(self, table: LetterTable) -> Value:
         frame, signals = self.model.frame, self.signals

@@ -6,6 +6,7 @@ Positions are offsets. The letters stand at 0 to `length - 1`, a start token at 
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +36,11 @@ class Lookup(NamedTuple):
     def is_plain(self) -> bool:
         """Whether it takes the first or the last position of its mask, whatever the word."""
         return self.condition == TRUE and not self.penalty
+
+    @property
+    def takes_first(self) -> bool:
+        """Whether it takes the first position, from anywhere."""
+        return self.is_plain and (self.mask, self.tie) == (Mask.ALL, Tie.LEFTMOST)
 
 
 @dataclass(frozen=True)
@@ -111,6 +117,28 @@ class Signals(Gates):
         """Whether the position that asks has a say in which candidate is best."""
         return bool(self.positions(head.condition, *head.penalty) & AT_I)
 
+    def cone(self, roots: Iterable[int], ends: Container[int] = ()) -> list[int]:
+        """In ascending order, these nodes and those that they depend on, down to the leaves or to `ends`."""
+        seen = set(roots)
+        stack = list(seen)
+        while stack:
+            node = stack.pop()
+            for literal in () if node in ends else self.operands[node] or ():
+                if literal >> 1 not in seen:
+                    seen.add(literal >> 1)
+                    stack.append(literal >> 1)
+        return sorted(seen)
+
+    def heads_behind(self, signal: int) -> list[int | None]:
+        """For each leaf that the signal is made of, its head. None for a leaf that fetches nothing."""
+        leaves = (self.leaves[node] for node in self.cone([signal >> 1]) if node in self.leaves)
+        return [leaf.head if isinstance(leaf, Fetched) else None for leaf in leaves]
+
+    def at_i(self, signal: int) -> int:
+        """The inverse of `at_candidate`."""
+        leaf = self.leaves.get(signal >> 1)
+        return leaf.signal | signal & 1 if isinstance(leaf, AtCandidate) else signal
+
     def reserve(self, signals: int) -> None:
         """Give up unless there is room for this many more."""
         if len(self.operands) + signals > self.most:
@@ -125,13 +153,14 @@ class Signals(Gates):
         return self._leaves[leaf]
 
     def both(self, a: int, b: int) -> int:
-        if self._positions[a >> 1] == AT_J == self._positions[b >> 1]:
+        flags = self._positions[a >> 1] | self._positions[b >> 1]
+        if flags == AT_J:
             # What speaks of `j` alone stays one leaf, so it is built once a position and not once a pair.
-            return self.at_candidate(self.both(self._moved_to_i(a), self._moved_to_i(b)))
+            return self.at_candidate(self.both(self.at_i(a), self.at_i(b)))
         gate = super().both(a, b)
         if len(self._positions) < len(self.operands):
             self.reserve(0)
-            self._positions.append(self.positions(a, b))
+            self._positions.append(flags)
         return gate
 
     def at_candidate(self, signal: int) -> int:
@@ -161,8 +190,3 @@ class Signals(Gates):
     def accepted(self, language: Language) -> int:
         self.languages.append(language)
         return self.leaf(Accepted(len(self.languages) - 1), 0)
-
-    def _moved_to_i(self, signal: int) -> int:
-        leaf = self.leaves[signal >> 1]
-        assert isinstance(leaf, AtCandidate)
-        return leaf.signal | signal & 1

@@ -8,7 +8,7 @@ without any reasoning about adders.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import gcd
 from operator import mul
 
@@ -27,7 +27,7 @@ def penalty_bits(tables: Tabulator, score: Iterable[tuple[Value, Value]]) -> tup
             products.setdefault(node, []).append((int(weight), query))
     signals.reserve(sum(len(query.terms) for listed in products.values() for _, query in listed))
     factors = {node: Value.combination(listed) for node, listed in products.items()}
-    groups = _related(tables, [node for node, factor in factors.items() if factor != Value.of(0)])
+    groups = tables.related([node for node, factor in factors.items() if factor != Value.of(0)])
     summands: Summands = []
     for group in groups:
         part = _tabulated(tables, group, [factors[node] for node in group], alone=len(groups) == 1)
@@ -41,24 +41,6 @@ def penalty_bits(tables: Tabulator, score: Iterable[tuple[Value, Value]]) -> tup
     common = gcd(*weights.values())
     bits = add_up(signals, [(weight // common, literal) for literal, weight in weights.items()])
     return tuple(weights) if len(weights) < 2 else (*bits, signals.any_of(weights))
-
-
-def _related(tables: Tabulator, nodes: Sequence[int]) -> list[list[int]]:
-    """The nodes in groups, of which no two share an input."""
-    leader: dict[int, int] = {}
-
-    def root(node: int) -> int:
-        while leader.setdefault(node, node) != node:
-            node = leader[node] = leader[leader[node]]
-        return node
-
-    for node in nodes:
-        for source in tables.inputs_of(node):
-            leader[root(source)] = root(node)
-    groups: dict[int, list[int]] = {}
-    for node in nodes:
-        groups.setdefault(root(node), []).append(node)
-    return list(groups.values())
 
 
 def _tabulated(tables: Tabulator, nodes: list[int], factors: list[Value], *, alone: bool) -> Summands | None:

@@ -8,7 +8,7 @@ A set of rows is an integer with a bit for each row. In row `r`, input `k` is bi
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from math import gcd
 from typing import NamedTuple
@@ -40,8 +40,23 @@ class Tabulator:
         self.signals = signals
         self._inputs: dict[int, frozenset[int]] = {}  # Nodes, by node.
 
-    def inputs_of(self, node: int) -> frozenset[int]:
-        return self._inputs.get(node) or frozenset([node])
+    def related(self, nodes: Collection[int]) -> list[list[int]]:
+        """The nodes in groups, of which no two share an input."""
+        leader: dict[int, int] = {}
+
+        def root(node: int) -> int:
+            while leader.setdefault(node, node) != node:
+                leader[node] = leader[leader[node]]
+                node = leader[node]
+            return node
+
+        for node in nodes:
+            for source in self._inputs.get(node, ()):
+                leader[root(source)] = root(node)
+        groups: dict[int, list[int]] = {}
+        for node in nodes:
+            groups.setdefault(root(node), []).append(node)
+        return list(groups.values())
 
     def tabulate(self, numbers: Sequence[Value]) -> TruthTable | None:
         """None if the table would be large."""
@@ -69,17 +84,22 @@ class Tabulator:
             return self.number(
                 table.inputs, ((max(value, 0), rows) for value, rows in table.single().items())
             )
-        return rectified(self.signals, number)
+        return rectified(self.signals, self.tightened(number))
 
     def positive(self, number: Value) -> int:
         if table := self.tabulate([number]):
             return self.signal(table.inputs, sum(rows for value, rows in table.single().items() if value > 0))
-        return is_positive(self.signals, number)
+        return is_positive(self.signals, self.tightened(number))
 
     def tightened(self, number: Value) -> Value:
-        """The same number, as one signal if it has only two values."""
-        table = self.tabulate([number]) if len(number.terms) > 1 else None
-        return self.number(table.inputs, table.single().items()) if table and len(table.rows) <= 2 else number
+        """The same number. Each group of related terms is one signal if their sum has only two values."""
+        parts = []
+        for group in self.related(number.terms):
+            part = Value({node: number.terms[node] for node in group})
+            if len(group) > 1 and (table := self.tabulate([part])) and len(table.rows) <= 2:
+                part = self.number(table.inputs, table.single().items())
+            parts.append((1, part))
+        return Value.combination(parts, number.constant)
 
     def number(self, inputs: Sequence[int], cases: Iterable[tuple[int, int]]) -> Value:
         """The number that has each value on its rows. The cases cover each row once."""
@@ -103,8 +123,10 @@ class Tabulator:
 
         @cache
         def expansion(count: int, rows: int) -> int:
-            if rows in (0, _all_rows(count)):
-                return TRUE if rows else FALSE
+            if rows & 1:  # So a set of rows and its complement share their gates.
+                return expansion(count, rows ^ _all_rows(count)) ^ 1
+            if not rows:
+                return FALSE
             high, low = rows >> (1 << count - 1), rows & _all_rows(count - 1)
             return self.signals.choose(
                 inputs[count - 1], expansion(count - 1, high), expansion(count - 1, low)
@@ -114,7 +136,7 @@ class Tabulator:
         nodes = frozenset(literal >> 1 for literal in inputs if literal > TRUE)
         is_large = inputs is self.signals.bits and len(inputs) > _MOST_LETTER_BITS
         if self.signals.operands[signal >> 1] and signal >> 1 not in nodes and not is_large:
-            self._inputs.setdefault(signal >> 1, frozenset(self._cone([signal >> 1], nodes)) & nodes)
+            self._inputs.setdefault(signal >> 1, frozenset(self.signals.cone([signal >> 1], nodes)) & nodes)
         return signal
 
     def _cut(self, nodes: Iterable[int]) -> list[int] | None:
@@ -123,7 +145,8 @@ class Tabulator:
         best = None
         for _ in range(_MOST_EXPANSIONS):
             if related and len(frontier) <= _MOST_INPUTS:
-                best, related = sorted(frontier), False
+                # `signal` tests the last input first. An early node is cheap, and may make the rest needless.
+                best, related = sorted(frontier, reverse=True), False
             newest = max(frontier & self._inputs.keys(), default=None)
             if newest is None or len(frontier) > _MOST_EXPANSIONS:
                 break
@@ -132,22 +155,11 @@ class Tabulator:
             frontier |= self._inputs[newest]
         return best
 
-    def _cone(self, roots: Iterable[int], inputs: Iterable[int]) -> list[int]:
-        seen, ends = set(roots), set(inputs)
-        stack = list(seen - ends)
-        while stack:
-            for literal in self.signals.operands[stack.pop()] or ():
-                if literal >> 1 not in seen:
-                    seen.add(literal >> 1)
-                    if literal >> 1 not in ends:
-                        stack.append(literal >> 1)
-        return sorted(seen)
-
     def _simulate(self, roots: Iterable[int], inputs: Sequence[int]) -> dict[int, int]:
         """For each node, the rows where it holds."""
         everything = _all_rows(len(inputs))
         truth = {node: everything // ((1 << (1 << k)) + 1) << (1 << k) for k, node in enumerate(inputs)}
-        for node in self._cone(roots, inputs):
+        for node in self.signals.cone(roots, inputs):
             if node not in truth:
                 operands = self.signals.operands[node]
                 assert operands is not None

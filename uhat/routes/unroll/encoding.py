@@ -1,7 +1,7 @@
 """Signals at the numbered positions of a word.
 
-The word ends at a fixed position, and may start at any. So one problem covers every length up to a
-bound, and a head that only the verdict reads is encoded once.
+One end of the word is at a fixed position, and the other may be at any. So one problem covers every length
+up to a bound, and a head that only the verdict reads is encoded once if the verdict is at the fixed end.
 """
 
 from __future__ import annotations
@@ -37,29 +37,31 @@ class _Scan:
 
 
 class Unrolling(Placement[int]):
-    """The word of length `n` has the last `n` of the positions from 0 to `len(letters) - 1`."""
+    """The word has some consecutive positions among those from 0 to `len(letters) - 1`."""
 
-    def __init__(
-        self, signals: Signals, gates: Gates, letters: Sequence[Sequence[int]], used: Sequence[int], most: int
-    ) -> None:
-        """`letters` has the bits of each position. `used` tells which positions belong to the word."""
+    def __init__(self, signals: Signals, gates: Gates, letters: Sequence[Sequence[int]], most: int) -> None:
+        """`letters` has the bits of each position. The word has all, unless `started` or `lasting` is set."""
         super().__init__(signals, gates, len(letters) - 1, most)
-        self.letters, self.used = letters, used
+        self.letters = letters
+        self.started = [TRUE] * len(letters)  # The word starts at this position or before it.
+        self.lasting = [TRUE] * len(letters)  # The word ends at this position or after it.
         self.accepted: list[int] = []  # For each language that is known only by its circuit.
         self._scans: dict[tuple[int, int | None], _Scan] = {}
         self._fetched: dict[tuple[Fetched, int | None], list[int]] = {}
         self._starts: dict[tuple[int, int], int] = {}
 
     def starts_by(self, position: int) -> int:
-        """The word starts at this position or before it."""
-        return FALSE if position < 0 else TRUE if position > self.last else self.used[position]
+        return FALSE if position < 0 else TRUE if position > self.last else self.started[position]
+
+    def lasts_to(self, position: int) -> int:
+        return TRUE if position < 0 else FALSE if position > self.last else self.lasting[position]
 
     def place_leaf(self, leaf: SignalLeaf, i: int, j: int) -> Demands[int, int]:
         match leaf:
             case LetterBit(bit):
                 return self.letters[i][bit] if 0 <= i <= self.last else FALSE
             case EndToken():
-                return TRUE if i > self.last else FALSE
+                return self.lasts_to(i) ^ 1
             case OffsetBelow(bound):
                 return self.starts_by(i - bound) ^ 1
             case OffsetResidue(modulus, remainder):
@@ -84,7 +86,7 @@ class Unrolling(Placement[int]):
         return range(low, {Mask.BEFORE: i, Mask.UP_TO: i + 1, Mask.ALL: high + 1}[head.mask])
 
     def _exists(self, head: Lookup, j: int) -> int:
-        return self.starts_by(j + head.sees_start)
+        return self.gates.both(self.starts_by(j + head.sees_start), self.lasts_to(j - head.sees_end))
 
     def _fetch(self, leaf: Fetched, i: int) -> Demands[int, int]:
         """Positions share a scan, and what it fetches, as far as neither depends on the position."""
@@ -93,9 +95,11 @@ class Unrolling(Placement[int]):
         later_wins = (head.tie is Tie.RIGHTMOST) == (candidates.step > 0)
         if not candidates:
             return FALSE
-        if head.is_plain and (later_wins or candidates.step < 0):
+        if head.is_plain:
+            # Where it looks is known if that is beside `i`, or is the fixed end of the word.
             j = candidates[-1 if later_wins else 0]
-            return self.gates.both(self._exists(head, j), (yield leaf.signal, i, j))
+            if (later_wins and head.mask is not Mask.ALL) or self._exists(head, j) == TRUE:
+                return self.gates.both(self._exists(head, j), (yield leaf.signal, i, j))
         asker = i if signals.has_query(head) else None
         scan = self._scans.setdefault((leaf.head, asker), _Scan([FALSE] * len(head.penalty)))
         for j in candidates[len(scan.leads) :]:
