@@ -1,0 +1,234 @@
+"""Models whose automata cannot be built, beside ABC and Spot on our own translation.
+
+python benchmarks/wide_keys.py [--engine NAME] [--no-peers] [ROW ...]
+
+Our time is that of the whole process. Each question is asked as it is written, then as raw matrices with
+renamed letters and shuffled, scaled coordinates, and then so disguised with every head turned round.
+The peers get the written form, and are not charged for its translation.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import uhat  # noqa: F401  (It must come before any module of `automata`.)
+
+# isort: split
+from race.measuring import Run, measure
+from race.rivals import RIVALS, encodings
+from race.variations import disguised
+
+from automata.support.errors import LimitReached
+from automata.support.limits import Limits
+from automata.support.processes.budget import run_bounded
+from uhat.formats import render
+from uhat.loading import load_together, read_options
+from uhat.model.layers import Affine, Attention, Mask, Tie
+from uhat.model.model import Model
+from uhat.translation import to_matrices
+
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+OPPOSITE = {Mask.BEFORE: Mask.AFTER, Mask.UP_TO: Mask.FROM, Mask.ALL: Mask.ALL, Tie.LEFTMOST: Tie.RIGHTMOST}
+OPPOSITE |= {b: a for a, b in OPPOSITE.items()}
+
+Text = tuple[str, str]  # An extension, and what the file holds.
+
+
+def memory(n: int, example: str = "memory.uhat") -> Text:
+    return ".uhat", (EXAMPLES / example).read_text().replace("param n = 32", f"param n = {n}")
+
+
+def memory_bug(n: int) -> Text:
+    return memory(n, "memory-bug.uhat")
+
+
+def memory_weighted(n: int) -> Text:
+    """Each address bit has a weight of its own, so the two heads differ wherever no address matches."""
+    lines = memory(n)[1].splitlines()
+    score = "n^2*4*write[j] + sum(k in 1..n: (k + 1)*(2*bit{k}[i] - 1)*bit{k}[j])"
+    head = f"head cell = rightmost j < i maximizing {score}"
+    return ".uhat", "\n".join(head if line.startswith("head cell") else line for line in lines)
+
+
+def _history(name: str, start: str, steps: int) -> list[str]:
+    shifts = (f"{name}{k + 1}(i) := rightmost [j<i, 1] {name}{k}(j) : 0" for k in range(steps))
+    return [f"{name}0(i) := {start}", *shifts]
+
+
+def _same(name: str, places: range) -> str:
+    return " & ".join(f"({name}{k}(i) <-> {name}{k}(j))" for k in places)
+
+
+def memory_spec(n: int) -> Text:
+    lines = ["alphabet 0 1 t f '?'", *_history("bit", "Q_1(i)", n)]
+    lines.append(
+        f"stored(i) := rightmost [j<i, (Q_t(j) | Q_f(j)) & {_same('bit', range(1, n + 1))}] Q_t(j) : 0"
+    )
+    return ".brasp", "\n".join([*lines, "answer(i) := Q_'?'(i) & stored(i)"])
+
+
+def blocks(n: int) -> Text:
+    """Blocks of s, one bit and an address of n bits, in which the address determines the bit."""
+    lines = ["alphabet z o s", *_history("bit", "Q_o(i)", n), "at0(i) := Q_s(i)"]
+    lines += [f"at{k + 1}(i) := rightmost [j<i, 1] at{k}(j) & !Q_s(i) : 0" for k in range(n + 1)]
+    end, placed = f"at{n + 1}", " | ".join(f"at{k}(i)" for k in range(1, n + 2))
+    conflict = f"{_same('bit', range(n))} & !(bit{n}(i) <-> bit{n}(j))"
+    lines += [
+        f"opens(i) := rightmost [j<i, 1] {end}(j) : 1",
+        f"clash(i) := rightmost [j<i, {end}(j) & {conflict}] 1 : 0",
+        f"wrong(i) := !(Q_s(i) & opens(i) | {placed}) | {end}(i) & clash(i)",
+        f"answer(i) := rightmost [j<=i, wrong(j)] 0 : {end}(i)",
+    ]
+    return ".brasp", "\n".join(lines)
+
+
+def recall(n: int) -> Text:
+    """The word ends in one of n keys that was last followed by the value y."""
+    keys = [f"k{k}" for k in range(n)]
+    lines = [f"alphabet {' '.join(keys)} x y", "head previous = rightmost j < i"]
+    lines += [f"sets_{key} = min('x' + 'y', '{key}'[previous])" for key in keys]
+    lines.append(
+        "head last = rightmost j < i maximizing " + " + ".join(f"'{k}'[i]*sets_{k}[j]" for k in keys)
+    )
+    lines.append("accept 'y'[last] + " + " + ".join(f"min('{k}', sets_{k}[last])" for k in keys) + " > 1")
+    return ".uhat", "\n".join(lines)
+
+
+def recall_spec(n: int) -> Text:
+    keys = [f"k{k}" for k in range(n)]
+    cases = (f"({key} & Y(!(x & Y {key}) S (y & Y {key})))" for key in keys)
+    return ".ltl", f"alphabet {' '.join(keys)} x y\n" + " | ".join(cases)
+
+
+class Workload(NamedTuple):
+    writers: tuple[Callable[[int], Text], ...]
+    sizes: tuple[int, ...]
+    shortest: Callable[[int], int] | None = None  # The length of the witness, if there is one.
+
+
+WORKLOADS = (
+    Workload((memory, memory_weighted), (4, 8, 16, 32, 64, 128)),
+    Workload((memory, memory_spec), (4, 8, 16, 32, 64, 128)),
+    Workload((memory, memory_bug), (8, 16, 32), lambda n: n + 1),
+    Workload((blocks,), (8, 16, 64), lambda n: n + 2),
+    Workload((recall, recall_spec), (16, 64, 256)),
+)
+
+
+def turned(model: Model) -> Model:
+    """The mirror image. One more head fetches the verdict from the first position."""
+    layers = [
+        replace(layer, mask=OPPOSITE[layer.mask], tie=OPPOSITE[layer.tie])
+        if isinstance(layer, Attention)
+        else layer
+        for layer in model.layers
+    ]
+    nothing, width = Affine(({},), (0,)), model.widths[-1]
+    verdict = Affine(({width + k: weight for k, weight in model.accept.items()},), (0,))
+    first = Attention(Mask.ALL, Tie.LEFTMOST, nothing, nothing, verdict)
+    return replace(model, layers=(*layers, first), accept={0: 1}, names=())
+
+
+def guises(texts: list[Text], folder: Path) -> Iterator[list[Path]]:
+    """The files of one question, in each of its three forms."""
+    written = [folder / f"written-{k}{extension}" for k, (extension, _) in enumerate(texts)]
+    for path, (_, text) in zip(written, texts, strict=True):
+        path.write_text(text + "\n")
+    yield written
+    models = [
+        to_matrices(spec, Limits(max_size=10**9))
+        for spec in load_together(list(map(str, written)), read_options())
+    ]
+    for forms in (models, map(turned, models)):
+        paths = [folder / f"disguised-{k}.json" for k in range(len(texts))]
+        for seed, (path, model) in enumerate(zip(paths, forms, strict=True)):
+            path.write_text(render(disguised(model, seed, letters_seed=0), "json", Limits(max_size=10**9)))
+        yield paths
+
+
+def ours(files: list[Path], shortest: int | None, args: argparse.Namespace) -> str:
+    command = [
+        sys.executable,
+        "-m",
+        "uhat",
+        "equiv" if len(files) > 1 else "empty",
+        *map(str, files),
+        "--json",
+    ]
+    run = measure(
+        command + (["--engine", args.engine] if args.engine else []), lambda: args.seconds, args.megabytes
+    )
+    result = {"answer": None} if run.stopped else json.loads(run.output.splitlines()[-1])
+    if result["answer"] is None:
+        return f"no answer ({run.stopped or 'gave up'})"
+    length = None if result["answer"] else int(result["witness"]["length"])
+    return _cost(run) if length == shortest else "WRONG"
+
+
+def peers(files: list[Path], shortest: int | None, args: argparse.Namespace) -> list[str]:
+    """The best of ABC's engines, and the best of Spot's."""
+    operands = load_together(list(map(str, files)), read_options())
+    try:
+        limits = Limits(timeout=args.seconds, memory=args.megabytes)
+        given = run_bounded(limits, encodings, operands, files[0].parent / "peer")
+    except LimitReached:
+        return ["no translation"] * 2
+    cells = []
+    for tool in ("ABC", "Spot"):
+        best, cell = args.seconds, "no answer"
+        entrants = [
+            r for r in RIVALS if r.name.startswith(tool) and r.suffix in given and shutil.which(r.command[0])
+        ]
+        for rival in entrants:
+            command = [part.replace("{}", str(given[rival.suffix])) for part in rival.command]
+            run = measure(command, lambda budget=best: budget, args.megabytes)
+            if not run.stopped and (verdict := rival.verdict(run.output)):
+                if verdict[0] not in (None, shortest is None):
+                    return ["WRONG"] * 2
+                best, cell = run.seconds, f"{_cost(run)} ({rival.name.removeprefix(tool).strip()})"
+        cells.append(cell if entrants else "not run")
+    return cells
+
+
+def _cost(run: Run) -> str:
+    return f"{run.seconds:.1f} s, {run.megabytes:.0f} MB"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Time uhat, ABC and Spot on heads that compare many bits.")
+    parser.add_argument("rows", nargs="*", help="run only the rows whose name has one of these texts")
+    parser.add_argument("--engine", help="force one of uhat's engines")
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--megabytes", type=float, default=4096)
+    parser.add_argument("--no-peers", action="store_true", help="time uhat alone")
+    args = parser.parse_args()
+    print("| Question | As written | Disguised | Turned round | ABC | Spot |\n|---|---|---|---|---|---|")
+    wrong = False
+    for writers, sizes, length in WORKLOADS:
+        peers_go_on = not args.no_peers
+        for n in sizes:
+            name = " and ".join(f"{write.__name__.replace('_', '-')} {n}" for write in writers)
+            if args.rows and not any(text in name for text in args.rows):
+                continue
+            shortest = length(n) if length else None
+            with tempfile.TemporaryDirectory() as folder:
+                forms = guises([write(n) for write in writers], Path(folder))
+                written = next(forms)
+                cells = [ours(written, shortest, args), *(ours(files, shortest, args) for files in forms)]
+                theirs = peers(written, shortest, args) if peers_go_on else ["not run"] * 2
+            peers_go_on &= any(" MB" in cell for cell in theirs)
+            wrong |= "WRONG" in cells + theirs
+            print("| " + " | ".join([name, *cells, *theirs]) + " |", flush=True)
+    return int(wrong)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
