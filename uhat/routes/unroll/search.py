@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 from itertools import pairwise
 
+from automata.alphabet import Alphabet
 from automata.checking.question import Question
 from automata.circuit.builder import CircuitBuilder
 from automata.circuit.circuit import Circuit
@@ -28,7 +29,7 @@ def search(question: Question, request: Request) -> Search:
     yield 0
     limits = request.limits
     signals, witness = witness_signal(question, limits)
-    circuits = [_circuit(language, limits) for language in signals.languages]
+    circuits = [_circuit(language, question.alphabet, limits) for language in signals.languages]
     cleared, step, gates = 0, 2, 0
     while question.max_length is None or cleared < question.max_length:
         step = min(step, (question.max_length or cleared + step) - cleared)
@@ -60,9 +61,9 @@ def most_gates(limits: Limits) -> int:
     return limits.max_size // _SIZE_OF_A_GATE
 
 
-def _circuit(language: Language, limits: Limits) -> Circuit:
+def _circuit(language: Language, alphabet: Alphabet, limits: Limits) -> Circuit:
     """Its first property is acceptance. Its second says that the guesses suit a word that ends here."""
-    builder = CircuitBuilder(language.alphabet, limits)
+    builder = CircuitBuilder(alphabet, limits)
     return builder.finish([builder.encode(language), TRUE])
 
 
