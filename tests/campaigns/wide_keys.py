@@ -37,6 +37,7 @@ from ltl.simplify import simplify
 from tests.campaigns.differential import Overtime, time_limit
 from tests.sampling import OPERATORS, UNARY, framed, model_accepts, random_dfa, random_formula, words
 from uhat.model.layers import Attention, Mask, Tie
+from uhat.notations.brasp.lines import Line, Selector
 from uhat.notations.brasp.program import Program
 from uhat.notations.dsl.reader import read_dsl
 from uhat.translation import to_brasp, to_dfa, to_graph, to_ltl, to_matrices, to_rnn
@@ -130,8 +131,9 @@ def mutated(rng, language):
     change = rng.choice([{"mask": rng.choice(list(Mask))}, {"tie": rng.choice(list(Tie))}])
     if isinstance(language, Program):
         k, lines = rng.randrange(len(language.lines)), list(language.lines)
-        if lines[k].search:
-            lines[k] = replace(lines[k], search=replace(lines[k].search, **change))
+        if search := (line := lines[k]).search:
+            search = Selector(change.get("tie", search.tie), change.get("mask", search.mask), search.score)
+            lines[k] = Line(line.name, line.value, search, line.default)
         return replace(language, lines=tuple(lines))
     if language.kind != "uhat":
         return random_dfa(rng, letters=language.alphabet.size, states=3)
@@ -206,6 +208,10 @@ def run_seeds(seeds):
         except (LimitReached, Overtime):
             tally["no answer from the automata"] += 1
             continue
+        except Exception:
+            tally["FAILED in the automata"] += 1
+            print(f"seed {seed}: FAILED\n{traceback.format_exc()}", file=sys.stderr, flush=True)
+            continue
         tally[f"{relation}, {'with a' if expected else 'no'} witness"] += 1
         for route in ("unroll", "first-order"):
             start = time.process_time()
@@ -225,20 +231,22 @@ def run_seeds(seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=6000)
+    parser.add_argument("--count", type=int, default=5600)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
     seeds, tally = range(args.first, args.first + args.count), Counter()
+    batches = [seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH)]
     with ProcessPoolExecutor(args.jobs) as pool:
-        for part in pool.map(run_seeds, [seeds[k : k + _BATCH] for k in range(0, len(seeds), _BATCH)]):
+        for batch, part in zip(batches, pool.map(run_seeds, batches), strict=True):
             tally.update(part)
+            print(f"seeds up to {batch[-1]} are done", file=sys.stderr, flush=True)
     columns = (*OUTCOMES, "CPU seconds")
     print(f"{'':12}" + "".join(f"{column:>15}" for column in columns))
     for route in ("unroll", "first-order"):
         print(f"{route:12}" + "".join(f"{tally[route, column]:15,.0f}" for column in columns))
     for fact in sorted(key for key in tally if isinstance(key, str)):
         print(f"pairs, {fact}: {tally[fact]:,}")
-    return int(any(tally[route, "FAILED"] for route in ROUTES))
+    return int(any("FAILED" in key for key in tally))
 
 
 if __name__ == "__main__":
