@@ -14,7 +14,7 @@ Summands = list[tuple[int, int]]  # Each is a positive weight, and the literal u
 _GATES_OF_AN_ADDER = 7
 
 
-def weighted_sum(summands: Iterable[tuple[int, int]], constant: int = 0) -> Value:
+def sum_of_literals(summands: Iterable[tuple[int, int]], constant: int = 0) -> Value:
     """The number that has each weight where its literal holds."""
     terms: dict[int, int] = {}
     for weight, literal in summands:
@@ -74,10 +74,12 @@ def rectified(signals: Signals, number: Value) -> Value:
     if least >= 0 or most <= 0:
         return number if least >= 0 else Value.of(0)
     if most <= min(weight for weight, _ in summands):
-        return weighted_sum([(most, is_positive(signals, number))])
+        return sum_of_literals([(most, is_positive(signals, number))])
     width = max(most, -least).bit_length()
     *bits, sign = add_up(signals, [*summands, ((1 << width) + least, TRUE)])
-    return weighted_sum((1 << k, signals.both(sign, bit)) for k, bit in enumerate(bits[: most.bit_length()]))
+    return sum_of_literals(
+        (1 << k, signals.both(sign, bit)) for k, bit in enumerate(bits[: most.bit_length()])
+    )
 
 
 def _reaches(signals: Signals, summands: Summands, threshold: int) -> int:

@@ -9,7 +9,7 @@ from uhat.compiler.normal_form import normalize
 from uhat.model.graph import Leaf, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Number, Tie
-from uhat.routes.signals.arithmetic import weighted_sum
+from uhat.routes.signals.arithmetic import sum_of_literals
 from uhat.routes.signals.network import EndToken, Lookup, OffsetBelow, OffsetResidue
 from uhat.routes.signals.penalties import penalty_bits
 from uhat.routes.signals.tables import Tabulator
@@ -81,7 +81,7 @@ class _ModelEncoder:
     def _overridden(self, number: Value, condition: int, value: int) -> Value:
         """`value` under the condition, and else the number."""
         kept = [(int(x), self.tables.signal([2 * k, condition], 0b0010)) for k, x in number.terms.items()]
-        return weighted_sum([*kept, (value - int(number.constant), condition)], int(number.constant))
+        return sum_of_literals([*kept, (value - int(number.constant), condition)], int(number.constant))
 
     def _of_positions(self, table: PositionTable) -> Value:
         signals, shift = self.signals, int(self.sees["sees_start"])
@@ -99,7 +99,7 @@ class _ModelEncoder:
             signals.any_of(place for x, place in zip(numbers, places, strict=True) if x - least >> k & 1)
             for k in range(width)
         ]
-        return weighted_sum(((1 << k, bit) for k, bit in enumerate(bits)), least)
+        return sum_of_literals(((1 << k, bit) for k, bit in enumerate(bits)), least)
 
     def _head(self, index: int) -> int:
         if index not in self.heads:
@@ -115,7 +115,7 @@ class _ModelEncoder:
         table = self.tables.tabulate([number]) if len(number.terms) > 1 or number.constant else None
         if table is None:
             read = [(int(x), signals.read(head, 2 * node)) for node, x in number.terms.items()]
-            return weighted_sum([*read, (int(number.constant), signals.fetch(head))])
+            return sum_of_literals([*read, (int(number.constant), signals.fetch(head))])
         inputs, cases = [signals.read(head, signal) for signal in table.inputs], table.single()
         # Where the head finds nothing all inputs are false, which is row 0.
         if cases.get(0, 0) & 1:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from automata.circuit.gates import FALSE, TRUE
 from uhat.model.graph import Value
-from uhat.routes.signals.arithmetic import is_positive, rectified, weighted_sum
+from uhat.routes.signals.arithmetic import is_positive, rectified, sum_of_literals
 from uhat.routes.signals.network import Signals
 
 _MOST_INPUTS = 10
@@ -107,7 +107,9 @@ class Tabulator:
         least = min(value for value, _ in cases)
         step = gcd(*(value - least for value, _ in cases)) or 1
         planes = bit_planes(((value - least) // step, rows) for value, rows in cases)
-        return weighted_sum(((step << k, self.signal(inputs, rows)) for k, rows in enumerate(planes)), least)
+        return sum_of_literals(
+            ((step << k, self.signal(inputs, rows)) for k, rows in enumerate(planes)), least
+        )
 
     def of_letters(self, numbers: Mapping[int, int]) -> Value:
         """The number that has a value for each code, and 0 for those left out."""
