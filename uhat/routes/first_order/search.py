@@ -70,9 +70,7 @@ def _refine(words: SymbolicWords, max_length: int | None, limits: Limits) -> Ite
         elif (candidate := Candidate(words)).is_witness():
             yield candidate
         elif len(words.instances) >= limits.max_size // _SIZE_OF_AN_INSTANCE:
-            raise LimitReached(
-                f"{len(words.instances):,} instances are no first-order proof; raise --max-size"
-            )
+            raise LimitReached("the first-order proof needs too many instances; raise --max-size")
         elif broken := candidate.broken_instances():
             for choice, rival in broken:
                 words.instantiate(choice, rival)

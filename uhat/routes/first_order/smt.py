@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 import z3
@@ -90,8 +91,9 @@ class SmtSolver(Gates):
         try:
             return str(z3.Z3_eval_smtlib2_string(self._context.ref(), text)).strip()
         except z3.Z3Exception as fault:
-            # Z3 reports in this way that its steps or its memory ran out while it was reading.
-            raise LimitReached(f"the SMT solver stopped: {str(fault)[:200]}") from None
+            if re.search("resource limit|canceled|out of memory", str(fault)):
+                raise LimitReached("the SMT solver ran out of steps or memory; raise --max-size") from None
+            raise InternalError(f"the SMT solver failed: {str(fault)[:200]}") from None
 
 
 def numeral(number: int) -> str:
