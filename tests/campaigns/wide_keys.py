@@ -231,7 +231,7 @@ def run_seeds(seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=5600)
+    parser.add_argument("--count", type=int, default=7300)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
     seeds, tally = range(args.first, args.first + args.count), Counter()
