@@ -39,8 +39,11 @@ def _tiling(n: int, tiles: dict[str, Tile], border: Border, final: str) -> Tilin
     return Tiling(Alphabet([*MARKS, *tiles]), n, tiles, border, final)
 
 
-def disguised(model: Model, seed: int) -> Model:
-    """The letters renamed and reordered, and each layer's coordinates permuted and scaled."""
+def disguised(model: Model, seed: int, letters_seed: int | None = None) -> Model:
+    """The letters renamed and reordered, and each layer's coordinates permuted and scaled.
+
+    Models with the same `letters_seed` get the same names for their letters.
+    """
     rng = random.Random(seed)
 
     def basis(width: int) -> list[tuple[int, Number]]:
@@ -72,6 +75,6 @@ def disguised(model: Model, seed: int) -> Model:
             )
         else:
             layers.append(moved(layer, old, now))
-    rng.shuffle(embedding)
+    (rng if letters_seed is None else random.Random(letters_seed)).shuffle(embedding)
     alphabet = Alphabet(f"x{k}" for k in range(len(embedding)))
     return Model(alphabet, model.embedding_width, tuple(embedding), tuple(layers), reading(model.accept, now))

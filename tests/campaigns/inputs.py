@@ -66,7 +66,7 @@ def written_model(rng):
         values.append(f"v{k}")
     lines.append(f"accept {values[-1]} {rng.choice(['> 0', '< 1', '> ' + values[-2]])}")
     model = read_dsl(Source.of_text("\n".join(lines)), ReadOptions())
-    return Input(model, partial(model_accepts, model))
+    return Input(model, partial(model_accepts, model.matrices))
 
 
 def program(rng):

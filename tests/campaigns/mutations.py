@@ -50,6 +50,42 @@ PARTS = {
             "strict acceptance": ("tabulation.py", "vector[0] > 0", "vector[0] >= 0"),
         },
     ),
+    "signals": (
+        "uhat/routes/signals",
+        "tests/routes/test_wide_keys.py",
+        {
+            "tie rule of since": (
+                "from_logic.py",
+                "(Mask.UP_TO, Tie.RIGHTMOST)",
+                "(Mask.UP_TO, Tie.LEFTMOST)",
+            ),
+            "mask of until": ("from_logic.py", "(Mask.FROM, Tie.LEFTMOST)", "(Mask.AFTER, Tie.LEFTMOST)"),
+            "strict acceptance": ("tables.py", "if value > 0)", "if value >= 0)"),
+            "threshold of a long sum": ("arithmetic.py", "[threshold >> k & 1", "[threshold + 1 >> k & 1"),
+            "sign of a long sum": ("penalties.py", "(factor, key ^ 1), (-factor, key)", "(factor, key ^ 1),"),
+        },
+    ),
+    "unrolling": (
+        "uhat/routes/unroll",
+        "tests/routes/test_wide_keys.py",
+        {
+            "tie rule": ("encoding.py", "RIGHTMOST) == (candidates.step > 0)", "RIGHTMOST)"),
+            "mask": ("encoding.py", "Mask.BEFORE: i,", "Mask.BEFORE: i + 1,"),
+        },
+    ),
+    "first-order": (
+        "uhat/routes/first_order",
+        "tests/routes/test_wide_keys.py",
+        {
+            "tie rule": (
+                "encoding.py",
+                "(rival, choice.chosen) if head.tie is Tie.LEFTMOST",
+                "(rival, choice.chosen) if True",
+            ),
+            "mask": ("encoding.py", "Mask.AFTER: i.plus(1)", "Mask.AFTER: i"),
+            "a lost case": ("cases.py", "for literal in (bit, bit ^ 1)", "for literal in (bit ^ 1,)"),
+        },
+    ),
 }
 
 

@@ -100,6 +100,7 @@ def test_the_bug_first_shows_on_a_long_word():
 
 def test_every_model_is_proved_and_says_what_it_is():
     proved = {name for name, _, _ in WRITTEN} | set(MACHINES) | {"protocol-bug.uhat"}
+    proved |= {"memory.uhat", "memory-bug.uhat"}  # In tests/routes/test_wide_keys.py.
     for path in EXAMPLES.glob("*.uhat"):
         assert path.name in proved
         assert path.read_text().startswith("# ")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-PARTS = ["core", "witnesses", "speed", "translations", "sensitivity"]
+PARTS = ["core", "witnesses", "speed", "translations", "sensitivity", "wide-keys"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,15 @@
 """Engines that need no translation: they work on a question's operands as they were read."""
 
+from automata.checking.evidence import EVIDENCE, Evidence
 from automata.engines import ROUTES
 
-ROUTES.update()
+ROUTES.update(
+    {
+        "unroll": "uhat.routes.unroll.search:search",
+        "first-order": "uhat.routes.first_order.search:search",
+    }
+)
+
+EVIDENCE["first-order"] = Evidence(
+    read="uhat.routes.first_order.certificate:read_cases", proves="uhat.routes.first_order.certificate:proves"
+)
