@@ -1,6 +1,16 @@
 """Engines that need no translation: they work on a question's operands as they were read."""
 
+from automata.checking.evidence import EVIDENCE, Evidence
 from automata.engines import COUNTERS, ROUTES
 
-ROUTES.update(search="uhat.routes.search:search")
+ROUTES.update(
+    {
+        "search": "uhat.routes.search:search",
+        "unroll": "uhat.routes.unroll.search:search",
+        "first-order": "uhat.routes.first_order.search:search",
+    }
+)
 COUNTERS.append("uhat.routes.search:count")
+EVIDENCE["first-order"] = Evidence(
+    read="uhat.routes.first_order.certificate:read_cases", proves="uhat.routes.first_order.certificate:proves"
+)
