@@ -112,7 +112,8 @@ def _race(
 
 
 def _encodings(workload: Workload, folder: Path, args: argparse.Namespace) -> dict[str, Path]:
-    operands = load_together([str(file) for file in workload.files], read_options(dialect=workload.dialect))
+    specs = [str(file) for file in workload.direct or workload.files]
+    operands = load_together(specs, read_options(dialect=workload.dialect))
     try:
         return run_bounded(
             Limits(timeout=args.seconds, memory=args.megabytes), encodings, operands, folder / "peer"

@@ -23,6 +23,7 @@ import uhat  # noqa: F401  (It must come before any module of `automata`.)
 
 # isort: split
 from race.measuring import Run, measure
+from race.ordinary import Text, agreement, blocks, history, recall, recall_spec
 from race.rivals import RIVALS, encodings
 from race.variations import disguised
 
@@ -38,8 +39,6 @@ from uhat.translation import to_matrices
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 OPPOSITE = {Mask.BEFORE: Mask.AFTER, Mask.UP_TO: Mask.FROM, Mask.ALL: Mask.ALL, Tie.LEFTMOST: Tie.RIGHTMOST}
 OPPOSITE |= {b: a for a, b in OPPOSITE.items()}
-
-Text = tuple[str, str]  # An extension, and what the file holds.
 
 
 def memory(n: int, example: str = "memory.uhat") -> Text:
@@ -58,54 +57,12 @@ def memory_weighted(n: int) -> Text:
     return ".uhat", "\n".join(head if line.startswith("head cell") else line for line in lines)
 
 
-def _history(name: str, start: str, steps: int) -> list[str]:
-    shifts = (f"{name}{k + 1}(i) := rightmost [j<i, 1] {name}{k}(j) : 0" for k in range(steps))
-    return [f"{name}0(i) := {start}", *shifts]
-
-
-def _same(name: str, places: range) -> str:
-    return " & ".join(f"({name}{k}(i) <-> {name}{k}(j))" for k in places)
-
-
 def memory_spec(n: int) -> Text:
-    lines = ["alphabet 0 1 t f '?'", *_history("bit", "Q_1(i)", n)]
+    lines = ["alphabet 0 1 t f '?'", *history("bit", "Q_1(i)", n)]
     lines.append(
-        f"stored(i) := rightmost [j<i, (Q_t(j) | Q_f(j)) & {_same('bit', range(1, n + 1))}] Q_t(j) : 0"
+        f"stored(i) := rightmost [j<i, (Q_t(j) | Q_f(j)) & {agreement('bit', range(1, n + 1))}] Q_t(j) : 0"
     )
     return ".brasp", "\n".join([*lines, "answer(i) := Q_'?'(i) & stored(i)"])
-
-
-def blocks(n: int) -> Text:
-    """Blocks of s, one bit and an address of n bits, in which the address determines the bit."""
-    lines = ["alphabet z o s", *_history("bit", "Q_o(i)", n), "at0(i) := Q_s(i)"]
-    lines += [f"at{k + 1}(i) := rightmost [j<i, 1] at{k}(j) & !Q_s(i) : 0" for k in range(n + 1)]
-    end, placed = f"at{n + 1}", " | ".join(f"at{k}(i)" for k in range(1, n + 2))
-    conflict = f"{_same('bit', range(n))} & !(bit{n}(i) <-> bit{n}(j))"
-    lines += [
-        f"opens(i) := rightmost [j<i, 1] {end}(j) : 1",
-        f"clash(i) := rightmost [j<i, {end}(j) & {conflict}] 1 : 0",
-        f"wrong(i) := !(Q_s(i) & opens(i) | {placed}) | {end}(i) & clash(i)",
-        f"answer(i) := rightmost [j<=i, wrong(j)] 0 : {end}(i)",
-    ]
-    return ".brasp", "\n".join(lines)
-
-
-def recall(n: int) -> Text:
-    """The word ends in one of n keys that was last followed by the value y."""
-    keys = [f"k{k}" for k in range(n)]
-    lines = [f"alphabet {' '.join(keys)} x y", "head previous = rightmost j < i"]
-    lines += [f"sets_{key} = min('x' + 'y', '{key}'[previous])" for key in keys]
-    lines.append(
-        "head last = rightmost j < i maximizing " + " + ".join(f"'{k}'[i]*sets_{k}[j]" for k in keys)
-    )
-    lines.append("accept 'y'[last] + " + " + ".join(f"min('{k}', sets_{k}[last])" for k in keys) + " > 1")
-    return ".uhat", "\n".join(lines)
-
-
-def recall_spec(n: int) -> Text:
-    keys = [f"k{k}" for k in range(n)]
-    cases = (f"({key} & Y(!(x & Y {key}) S (y & Y {key})))" for key in keys)
-    return ".ltl", f"alphabet {' '.join(keys)} x y\n" + " | ".join(cases)
 
 
 class Workload(NamedTuple):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from dense_models import dense_model
 
 import uhat
+from race import ordinary
 from race.variations import counting_in, disguised, highest_bit_first, unsolvable
 from uhat.succinctness.families.catalogue import FAMILIES
 
@@ -20,6 +21,7 @@ class Workload(NamedTuple):
     files: tuple[Path, ...]  # One for emptiness, two for equivalence.
     dialect: str | None = None
     by_hand: Mapping[str, Path] = {}  # Encodings for the peers, in place of generated ones.
+    direct: tuple[Path, ...] = ()  # The same question in hand-written LTL, to encode for the peers.
     growing: bool = True  # A peer that fails here fails on the rest of the series.
 
 
@@ -74,7 +76,7 @@ def workloads(folder: Path, data: Path | None) -> Iterator[Workload]:
             "deep", f"Y nested {depth:,}", (saved(f"deep-{depth}.ltl", f"alphabet a b\n{'Y ' * depth}a"),)
         )
     for letters in (16, 256):
-        model, formula = _repeat(letters)
+        model, formula = ordinary.repeat(letters)[1], ordinary.seen_formula(letters)[1]
         files = raw(f"repeat-{letters}", uhat.parse(model, "uhat")), saved(f"repeat-{letters}.ltl", formula)
         yield Workload("letters", f"{letters} letters", files)
     for heads in (100, 1000):
@@ -83,21 +85,43 @@ def workloads(folder: Path, data: Path | None) -> Iterator[Workload]:
         for seed in range(3):
             path = raw(f"dense-{width}-{seed}", dense_model(seed, width, depth, letters))
             yield Workload("dense", f"dense {width}, {depth}, {letters}: seed {seed}", (path,), growing=False)
+    yield from _ordinary(saved, data)
     for line in (data / "corpus" / "answers.jsonl").read_text().splitlines() if data else ():
         name, arguments = json.loads(line)["name"], json.loads(line)["args"]
         dialect = arguments[arguments.index("--dialect") + 1]
         yield Workload("corpus", name, (data / "corpus" / arguments[1],), dialect, growing=False)
 
 
-def _repeat(letters: int) -> tuple[str, str]:
-    """A model and a formula for: the last letter has occurred before."""
-    names = [f"s{k}" for k in range(letters)]
-    model = f"""alphabet {" ".join(names)}
-        embed x = {{{", ".join(f"{name}: {k}" for k, name in enumerate(names))}}}
-        embed xx = {{{", ".join(f"{name}: {k * k}" for k, name in enumerate(names))}}}
-        head twin = rightmost j < i maximizing 2*x[i]*x[j] - xx[j]
-        accept 1[twin] > abs(x - x[twin])"""
-    return model, f"alphabet {' '.join(names)}\n" + " | ".join(f"({name} & Y O {name})" for name in names)
+def _ordinary(saved: Callable[[str, str], Path], data: Path | None) -> Iterator[Workload]:
+    def file(write: Callable[[int], ordinary.Text], n: int) -> Path:
+        extension, text = write(n)
+        return saved(f"{write.__name__}-{n}{extension}", text)
+
+    def row(name: str, *files: Path, direct: tuple[Path, ...] = ()) -> Workload:
+        return Workload("ordinary", name, files, direct=direct, growing=False)
+
+    for write, n, formula, size in (
+        (ordinary.subword, 3200, ordinary.subword_formula, 3200),
+        (ordinary.marks, 2400, ordinary.marks_formula, 2400),
+        (ordinary.marked, 1200, ordinary.marked_formula, 1200),
+        (ordinary.delay, 8000, ordinary.delay_formula, 8000),
+        (ordinary.apart, 64000, ordinary.apart_formula, 64000),
+        (ordinary.seen, 3000, ordinary.seen_formula, 3000),
+        (ordinary.since, 3000, ordinary.since_formula, 3000),
+        (ordinary.rising, 256, ordinary.rising_formula, 256),
+        (ordinary.labels, 13, ordinary.seen_formula, 2**13),
+        (ordinary.recall, 256, ordinary.recall_spec, 256),
+        (ordinary.repeat, 1000, ordinary.seen_formula, 1000),
+    ):
+        yield row(f"{write.__name__} {n}", file(write, n), direct=(file(formula, size),))
+    for write, n in ((ordinary.blocks, 16), (ordinary.falling, 3000), (ordinary.wide, 10000)):
+        yield row(f"{write.__name__} {n}", file(write, n))
+    yield row("recall 64 and its formula", file(ordinary.recall, 64), file(ordinary.recall_spec, 64))
+    yield row("labels 9 and seen 512", file(ordinary.labels, 9), file(ordinary.seen, 512))
+    yield row("1,000 positions", file(ordinary.positions, 1000), file(ordinary.delay_formula, 2))
+    both = saved("both.re", ".*(a.*b|b.*a).*")
+    for letters in (12, 16) if data else ():
+        yield row(f"trained, {letters} letters", data / "cases" / f"trained-{letters}.json", both)
 
 
 def _leftmost(heads: int) -> uhat.Language:
