@@ -25,6 +25,7 @@ from automata.support.processes.briefly import try_briefly
 from automata.support.status import report_known
 
 ENGINE_OPTIONS = (*dict.fromkeys(engine.option for engine in ENGINES.values()), *ROUTES)
+_RUNNING_SECONDS = 0.005
 
 
 def decide(
@@ -70,7 +71,7 @@ def _is_plain(span: object) -> bool:
 
 def _answer(question: Question, request: Request, engine: str | None) -> Result:
     standing = Standing(request, question.max_length)
-    for step in (_force_route, _compare_tables, _glance_if_small, _race):
+    for step in (_force_route, _compare_tables, _glance_if_small, _run_letters, _race):
         if not standing.settled:
             step(question, standing, engine)
     verdict = standing.verdict or _combine_properties(question, standing, engine)
@@ -119,6 +120,16 @@ def _glance_if_small(question: Question, standing: Standing, engine: str | None)
             glance(properties)
 
 
+def _run_letters(question: Question, standing: Standing, engine: str | None) -> None:
+    """Runs the words of one letter for a moment. On a huge model that costs less than any route's set-up."""
+    request, deadline = standing.request, time.process_time() + _RUNNING_SECONDS
+    for code in range(question.alphabet.size if engine is None else 0):
+        if side := question.replay([question.alphabet.letter(code)]):
+            standing.verdict = Verdict("search", Found.of_word([code], request), side, replayed=True)
+        if side or time.process_time() > deadline:
+            return
+
+
 def _race(question: Question, standing: Standing, engine: str | None) -> None:
     from automata.checking.race import race_question
 
@@ -162,7 +173,7 @@ def _replay(question: Question, request: Request, verdict: Verdict) -> Result:
         high - low, f"the slice of the witness of length {format_grouped(found.length)}"
     )
     whole = len(found.start) == found.length
-    if whole:
+    if whole and not verdict.replayed:
         report_known(f"a witness of length {found.length:,} is being replayed")
         # Replay bypasses every translation, so a faulty one cannot fake a witness.
         side = question.replay(letters(found.start))

@@ -13,7 +13,7 @@ NOTHING_KNOWN = "no length has been ruled out yet"
 
 
 class Verdict(NamedTuple):
-    """A witness that is not yet replayed, or with none a proof."""
+    """A witness, or with none a proof."""
 
     engine: str
     found: Found | None = None
@@ -21,6 +21,7 @@ class Verdict(NamedTuple):
     shortest: bool = True
     first: bool = True
     certificate: str | None = None
+    replayed: bool = False
 
 
 class Standing:

@@ -59,7 +59,8 @@ class _Writer:
         if mask in (Mask.AFTER, Mask.FROM) or rng.random() < 0.4:
             value = graph.read(self.any_head(rng.choice([(), [(ONE, self.table([0, 1]))]])), value)
         model = GraphModel(graph, value, self.frame)
-        lasts = sorted({model.record(word).values["accept"][-1] for word in sample_words(rng, model, 8)})
+        words = [word[: model.context] for word in sample_words(rng, model, 8)]
+        lasts = sorted({model.record(word).values["accept"][-1] for word in words})
         return GraphModel(graph, value - rng.choice(lasts[:-1]), self.frame) if lasts[1:] else None
 
     def consumer(self, head):
