@@ -28,10 +28,14 @@ class _Weights(NamedTuple):
 _TRANSLATION = _Weights(12, 12)
 _ROUTE = _Weights(9, 1)
 _FAVOURITE = _Weights(9, 7)
+_RUNNER_UP = _Weights(4, 0.5)
 _INDUCTIVE = _Weights(3, 3)
 _OTHER = _Weights(1.5, 0.5)
 _LEAD = 5  # Added for the engine that has got furthest, and again for the one that advances fastest.
 
+# The translation, and then the favourite, have a core to themselves for this long. That settles most questions.
+_HEAD_START_SECONDS = 1
+_SET_UP_SECONDS = 0.25  # An engine is not said to lag before it has had this much time.
 _REPORT_SECONDS = 0.02
 
 
@@ -42,7 +46,7 @@ class Entrant(Job):
         self,
         name: str,
         work: Callable[[], object],
-        weights: _Weights = _TRANSLATION,
+        weights: _Weights,
         prop: Property | None = None,
     ) -> None:
         super().__init__(work)
@@ -51,15 +55,25 @@ class Entrant(Job):
         self.remark = ""  # What it last said of its progress.
 
     @staticmethod
+    def translation(name: str, work: Callable[[], object]) -> Entrant:
+        entrant = Entrant(name, work, _TRANSLATION)
+        entrant.head_start = _HEAD_START_SECONDS
+        return entrant
+
+    @staticmethod
     def route(name: str, question: Question, request: Request) -> Entrant:
         return Entrant(name, partial(_run_route, ROUTES[name], question, request), _ROUTE)
 
     @staticmethod
-    def engine(name: str, prop: Property, request: Request, *, favourite: bool) -> Entrant:
+    def engine(name: str, prop: Property, request: Request, *, rank: int, properties: int) -> Entrant:
+        """`rank` is 0 for the favourite on this property, which is one of that many."""
         engine = ENGINES[name]
         circuit = (engine.mirrors and prop.mirror) or prop.reduction.circuit
-        weights = _FAVOURITE if favourite else _INDUCTIVE if engine.inductive else _OTHER
-        return Entrant(engine.option, partial(_run_engine, name, circuit, request), weights, prop)
+        others = _INDUCTIVE if engine.inductive else _RUNNER_UP if rank == 1 else _OTHER
+        work = partial(_run_engine, name, circuit, request)
+        entrant = Entrant(engine.option, work, others if rank else _FAVOURITE, prop)
+        entrant.head_start = 0 if rank else _HEAD_START_SECONDS / properties
+        return entrant
 
 
 def share_time(entrants: Sequence[Entrant]) -> None:
@@ -70,7 +84,8 @@ def share_time(entrants: Sequence[Entrant]) -> None:
     furthest = max((entrant.cleared for entrant in entrants), default=0)
     engines: dict[Property, list[Entrant]] = {}
     for entrant in entrants:
-        lags = 0 < 2 * entrant.cleared <= furthest
+        set_up = entrant.prop is None or entrant.seconds > _SET_UP_SECONDS
+        lags = set_up and 0 < 2 * entrant.cleared <= furthest
         entrant.weight = entrant.weights.lagging if lags else entrant.weights.usual
         if entrant.prop:
             engines.setdefault(entrant.prop, []).append(entrant)

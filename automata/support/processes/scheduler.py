@@ -33,6 +33,12 @@ class Job:
     def __init__(self, call: Callable[[], object], weight: float = 1) -> None:
         self.call, self.weight = call, weight
         self.seconds = 0.0  # For how long it has been allowed to run.
+        self.head_start = 0.0  # So many of those seconds are not held against it.
+
+    @property
+    def turn(self) -> float:
+        """The jobs for which this is least run next."""
+        return (self.seconds - self.head_start + _SLICE_SECONDS / 3) / self.weight
 
 
 class Scheduler:
@@ -97,8 +103,7 @@ class Scheduler:
             return
         for job in self._running:
             job.seconds += min(now - self._slice_start, 4 * _SLICE_SECONDS)  # We may have been suspended.
-        by_claim = sorted(self.jobs, key=lambda job: (job.seconds + _SLICE_SECONDS / 3) / job.weight)
-        self._running = by_claim[: self._cores]
+        self._running = sorted(self.jobs, key=lambda job: job.turn)[: self._cores]
         for job, child in self._children.items():
             child.set_running(job in self._running)
         for job in self._running:
