@@ -5,7 +5,6 @@ from itertools import product
 
 import pytest
 
-from automata.algebra import aperiodicity
 from automata.algebra.aperiodicity import find_counter
 from automata.algebra.classes import CLASSES, Classifier
 from automata.algebra.definability import required_modulus
@@ -168,19 +167,30 @@ def test_the_numbers_that_come_with_a_yes_are_the_least_that_hold():
     assert checked > 20
 
 
-def test_counters_are_found_without_the_short_words(monkeypatch):
-    monkeypatch.setattr(aperiodicity, "_SHORT_WORDS", 0)
+def stretched(dfa, pause):
+    """Each letter must be followed by `pause` dashes. That keeps each counter, and makes its word long."""
+    steps, dead = pause + 1, dfa.states * (pause + 1)
+    rows = []
+    for state, row in enumerate(dfa.transitions):
+        rows.append((*(target * steps + pause for target in row), dead))
+        rows += [(*(dead for _ in row), state * steps + left) for left in range(pause)]
+    rows.append((dead,) * len(rows[0]))
+    return Dfa(
+        Alphabet([*dfa.alphabet.symbols, "-"]), tuple(rows), frozenset(q * steps for q in dfa.accepting)
+    )
+
+
+def test_counters_are_found_where_no_short_word_counts():
     rng, long_counters = random.Random(3), 0
-    for _ in range(1000):
+    for _ in range(300):
         dfa = minimize(random_dfa(rng, states=rng.randint(3, 5)))
-        structure = Structure(dfa, Limits())
+        structure = Structure(minimize(stretched(dfa, 5)), Limits())
         counter = find_counter(structure)
         assert (counter is None) == all(times(omega(x), x) == omega(x) for x in semigroup_of(dfa))
         if counter:
-            long_counters += len(counter.word) > 1
-            assert [structure.run(q, counter.word) for q in counter.states] == counter.states[
-                1:
-            ] + counter.states[:1]
+            long_counters += len(counter.word) > 6
+            moved = [structure.run(q, counter.word) for q in counter.states]
+            assert moved == counter.states[1:] + counter.states[:1]
     assert long_counters > 20
 
 

@@ -94,10 +94,12 @@ class Recorder:
         return future
 
 
-def test_what_is_measured_again(tmp_path, monkeypatch):
+def test_what_is_measured_again(tmp_path):
+    path = tmp_path / "kept.json"
+
     def jobs(timeout=1, fresh=False):
         recorder, members = Recorder(), members_of(str(tmp_path / "delay.uhat"), [1], None, {})
-        kept = resume.OutcomeFile(members.identity, fresh=fresh)
+        kept = resume.OutcomeFile(members.identity, str(path), fresh=fresh)
         table = sweep(members, [1, 2, 3], Limits(timeout=timeout), Workers(recorder, 1), kept, lambda: None)
         assert table[3]["dfa_states"].reason == "skipped, because at n = 2 time ran out"
         return recorder.jobs
@@ -106,7 +108,7 @@ def test_what_is_measured_again(tmp_path, monkeypatch):
     assert [jobs(), jobs(), jobs(timeout=2), jobs(fresh=True)] == [everything, [], [(2, "dfa")], everything]
     (tmp_path / "delay.uhat").write_text(DELAY.replace("'a'", "'b'"))
     assert jobs() == everything
-    monkeypatch.setattr(resume, "code_fingerprint", lambda: "other code")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"code": "of another release"}))
     assert jobs() == everything
 
 
@@ -141,11 +143,11 @@ def test_a_damaged_cache_is_replaced(cli, tmp_path, monkeypatch):
     assert len(resume.OutcomeFile("counter").read()) == len(MEASURES)
 
 
-def test_the_stored_sample_is_read(monkeypatch):
-    sample = str(Path(__file__).parents[1] / "samples/sample.blowup.json")
-    assert resume.OutcomeFile("tower", sample).read() == {}  # Other code measured it.
-    monkeypatch.setattr(resume, "code_fingerprint", lambda: "0123456789abcdef" * 2)
-    outcomes = resume.OutcomeFile("tower", sample).read()
+def test_the_stored_sample_is_read(tmp_path):
+    sample, ours = Path(__file__).parents[1] / "samples/sample.blowup.json", tmp_path / "ours.json"
+    assert resume.OutcomeFile("tower", str(sample)).read() == {}  # Other code measured it.
+    ours.write_text(json.dumps(json.loads(sample.read_text()) | {"code": resume.code_fingerprint()}))
+    outcomes = resume.OutcomeFile("tower", str(ours)).read()
     assert outcomes["a1"] == Outcome({"dfa_states": Cell(14, CellKind.EXACT)}, 0.25)
     assert "time limit" in outcomes["b2"].shortfall
 

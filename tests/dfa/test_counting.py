@@ -5,7 +5,6 @@ from collections import Counter
 import pytest
 import sympy
 
-from automata.counting import on_dfa as counting
 from automata.counting.on_dfa import count_dfa, count_recurrence
 from automata.counting.recurrences import fit_recurrence
 from automata.counting.series import series
@@ -62,23 +61,23 @@ def test_growth_at_other_lengths_is_no_obstacle():
             count_dfa(mixed, other)
 
 
-def test_states_that_are_out_of_phase_change_no_count():
-    dropped = 0
-    for text in (
+@pytest.mark.parametrize(
+    "text",
+    [
         "(aa|bb)+|a(aaa|bab)*",
         "(a[ab]b)*(bb|[ab]a[ab]a)*",
         "a*b([ab]{2})*|([ab]{3})+",
-        "([ab]{4})*a?",
-    ):
-        dfa = dfa_of(text)
-        for length in range(1, 30):
-            live = counting.live_states(dfa)
-            idle = counting._out_of_phase(dfa, live, length, Limits())
-            dropped += len(idle)
-            assert counting._Paths(dfa, live - idle).recurrence().term(length, Limits()) == count_dfa(
-                dfa, length
-            )
-    assert dropped
+        "([ab]{4})*a?|b+",
+    ],
+)
+def test_a_count_is_refused_only_where_it_is_large_and_is_right_elsewhere(text):
+    dfa = dfa_of(text)
+    for length in range(60_000, 60_012):
+        expected = count_dfa(dfa, length)
+        try:
+            assert count_dfa(dfa, length, Limits(max_size=20)) == expected
+        except LimitReached:
+            assert expected > 10**20
 
 
 def test_a_recurrence_with_long_coefficients_needs_a_larger_prime():

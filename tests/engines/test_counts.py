@@ -1,20 +1,23 @@
 """Counting on decision diagrams, against enumeration and closed forms."""
 
+import math
 import random
 from itertools import product
 
 import pytest
 
 import uhat
+from automata.alphabet import Alphabet
 from automata.bdd.manager import Bdds
 from automata.circuit.reduction import Reduction, reduce
 from automata.counting import methods as counting
-from automata.counting import on_diagrams as runs
-from automata.counting import weights
 from automata.counting.factored import Factory
 from automata.counting.on_diagrams import count_in_periods, count_runs
 from automata.support.limits import Effort, Limits
+from ltl.formula import all_of
+from ltl.language import Ltl
 from tests.engines.test_strategies import LONGEST, accepted_words, circuit_of, random_language, random_rhythm
+from tests.sampling import random_formula
 from uhat.succinctness.families.catalogue import FAMILIES
 
 
@@ -23,8 +26,7 @@ def formula(part, count, operator="&"):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_steps_and_periods_count_the_accepted_words(seed, monkeypatch):
-    monkeypatch.setattr(weights, "_FEW_VALUES", [0, 1, 2, 16][seed % 4])
+def test_steps_and_periods_count_the_accepted_words(seed):
     language = random_language(seed)
     lengths = [len(word) for word in accepted_words(language)]
     circuit = reduce(Reduction(circuit_of(language, mirrored=seed % 3 == 0))).circuit
@@ -34,6 +36,25 @@ def test_steps_and_periods_count_the_accepted_words(seed, monkeypatch):
         expected = lengths.count(length) if length <= LONGEST else uhat.count(language, length)
         assert count_runs(circuit, length, Limits(), Effort()) == expected
         assert count_in_periods(circuit, length, periodicity, Limits(), Effort()) == expected
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_counts_over_separate_propositions_multiply(seed):
+    """Their states have too many different counts to keep a set of states for each."""
+    rng, length = random.Random(seed), 9
+    pairs = [Alphabet([f"p{k}", f"q{k}"], propositional=True) for k in range(4)]
+    parts = []
+    while len(parts) < len(pairs):
+        pair = pairs[len(parts)]
+        part = Ltl(random_formula(rng, pair.symbols, 3), pair, "first")
+        if 2 < (dfa := uhat.to_dfa(part)).states < 8 and uhat.count(dfa, length):
+            parts.append((part.formula, uhat.count(dfa, length)))
+    every = Alphabet([name for pair in pairs for name in pair.symbols], propositional=True)
+    whole = Ltl(all_of([part for part, _ in parts]), every, "first")
+    circuit = reduce(Reduction(circuit_of(whole, mirrored=seed % 3 == 0))).circuit
+    expected = math.prod(count for _, count in parts)
+    assert count_runs(circuit, length, Limits(), Effort()) == expected
+    assert count_in_periods(circuit, length, random_rhythm(rng, circuit), Limits(), Effort()) == expected
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -90,9 +111,10 @@ def test_a_long_delay_line_at_a_huge_length():
     assert uhat.count(uhat.load("ltl:" + "Y " * 40 + "a", alphabet="a,b"), 5000) == 2**4999
 
 
-def test_powers_that_outgrow_their_share_give_way_to_steps(monkeypatch):
-    monkeypatch.setattr(runs, "_STEP_COST", 0)
-    assert count_runs(circuit_of(formula("F p{k}", 2)), 2001, Limits(), Effort()) == (2**2001 - 1) ** 2
+def test_a_long_count_whose_powers_outgrow_the_work_of_single_steps():
+    language = uhat.load("re:.*abbabaab.*", alphabet="a,b")
+    expected = uhat.count(uhat.to_dfa(language), 2001)
+    assert count_runs(circuit_of(language), 2001, Limits(), Effort()) == expected
 
 
 def test_a_count_with_too_many_digits_is_refused():

@@ -1,28 +1,28 @@
 """Whole questions: several operands, cases, bounds and certificates."""
 
 import json
-import os
 import random
-import signal
+from dataclasses import fields
 
 import pytest
 
 import uhat
-from automata import search as outcome
 from automata.alphabet import Alphabet
-from automata.checking import entrants, product
+from automata.checking import product
 from automata.checking.certificates import check_certificate, write_certificate
 from automata.checking.driver import decide
+from automata.checking.portfolio import prepare
 from automata.checking.properties import Properties
 from automata.checking.question import Question
+from automata.checking.race import first_property
 from automata.checking.standing import Standing
-from automata.circuit.builder import CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
 from automata.circuit.invariant import StateSet
+from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
+from automata.regexes.language import Regex
 from automata.search import Found, Request
 from automata.support.limits import Limits
-from automata.support.processes import child
 from automata.support.source import Source
 from ltl.language import Ltl
 from tests.conftest import ROOT
@@ -107,11 +107,8 @@ def test_long_words_that_differ_only_near_their_end():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_tie_goes_to_the_first_word(seed, monkeypatch):
-    """Every word counts as long here, and has no prefix."""
-    monkeypatch.setattr(child, "_can_fork", lambda: True)
-    monkeypatch.setattr(outcome, "LONGEST_WORD", 0)
-    monkeypatch.setattr(outcome, "PREFIX", 0)
+def test_a_tie_goes_to_the_first_word(seed):
+    """Each side has a witness of three letters. Only far longer ones would need this search."""
     rng = random.Random(seed)
     alphabet = rng.choice([Alphabet("ab"), Alphabet("bca"), Alphabet("ab", propositional=True)])
     assume = uhat.parse("Y Y true", "ltl", at="last").over(alphabet)
@@ -123,9 +120,9 @@ def test_a_tie_goes_to_the_first_word(seed, monkeypatch):
         )
         differing = (w for w in words(alphabet, 3) if len(w) == 3 and left.evaluate(w) != right.evaluate(w))
         sides = {w: "left" if left.evaluate(w) else "right" for w in differing}
-    result = decide("equiv", [left, right], Limits(), assume=assume, engine=ENGINES[seed % 5], span=slice(3))
-    assert (result.slice, result.accepted_by) == next(iter(sides.items()))
-    assert result.first
+    properties = prepare(Question("equiv", (left, right), assume), Request(), "bdd", None)
+    winner = first_property(properties, ENGINES[seed % 5], "")
+    assert ["left", "right"][winner] == next(iter(sides.values()))
 
 
 def test_a_limit_tells_of_a_counterexample_that_may_not_be_the_first():
@@ -160,13 +157,23 @@ def test_the_product_of_tables_agrees_with_the_circuit(seed):
     assert (witness is None) == slow.answer
 
 
-def test_large_dfas_are_compared_without_a_circuit(monkeypatch):
-    monkeypatch.delattr(Question, "circuit")
+class DfaWithoutCircuit(Dfa):
+    notation = "one that has no encoder"
+
+
+class RegexWithoutCircuit(Regex):
+    notation = "one that has no encoder"
+
+
+def test_large_dfas_are_compared_without_a_circuit():
+    def recast(kind, language):
+        return kind(*(getattr(language, field.name) for field in fields(language)))
+
     dfa = random_dfa(random.Random(0), states=5000)
-    assert decide("equiv", [dfa, minimize(dfa)], Limits()).answer is True
+    assert decide("equiv", [recast(DfaWithoutCircuit, dfa), minimize(dfa)], Limits()).answer is True
     word = "".join(random.Random(0).choices("ab", k=3000))
     left, right = (uhat.parse(text, "regex", alphabet="a,b") for text in (word, f"{word}b?"))
-    assert decide("equiv", [left, right], Limits()).witness == (*word, "b")
+    assert decide("equiv", [recast(RegexWithoutCircuit, left), right], Limits()).witness == (*word, "b")
 
 
 def test_a_pattern_with_a_huge_dfa_goes_through_the_circuit():
@@ -175,27 +182,16 @@ def test_a_pattern_with_a_huge_dfa_goes_through_the_circuit():
     assert decide("empty", [pattern], Limits(max_states=100)).length == 41
 
 
-def test_a_crashed_engine_leaves_the_answer_to_another(monkeypatch):
-    real = entrants.start_search
-
-    def crashing(strategy, circuit, request):
-        if strategy != "forward":
-            os.kill(os.getpid(), signal.SIGKILL)
-        return real(strategy, circuit, request)
-
-    monkeypatch.setattr(child, "_can_fork", lambda: True)
-    monkeypatch.setattr(entrants, "start_search", crashing)
-    language = uhat.load("ltl:a & X(b & X(b & X a))", alphabet="a,b")
-    assert decide("empty", [language], Limits(), engine="bdd").witness == tuple("abba")
-    lost = decide("empty", [language], Limits(), engine="sat")
-    assert lost.answer is None
-    assert "signal 9" in lost.reason
+class DfaThatDeniesItsTable(Dfa):
+    def evaluate(self, word):
+        return False
 
 
-def test_a_witness_that_does_not_replay_is_never_reported(monkeypatch):
-    monkeypatch.setattr(CircuitBuilder, "encode", lambda self, language: TRUE)
+@pytest.mark.parametrize("engine", [None, "bdd"])
+def test_a_witness_that_does_not_replay_is_never_reported(engine):
+    language = DfaThatDeniesItsTable(Alphabet("a"), ((1,), (1,)), frozenset([1]))
     with pytest.raises(uhat.Error, match="does not replay"):
-        decide("empty", [uhat.load("ltl:Y b", alphabet="a,b")], Limits())
+        decide("empty", [language], Limits(), engine=engine)
 
 
 def test_a_model_too_hard_to_translate_still_gives_its_short_witness():

@@ -12,7 +12,6 @@ import pytest
 
 import uhat
 from automata.alphabet import Alphabet
-from automata.checking import driver
 from automata.checking.driver import decide
 from automata.engines import ROUTES
 from automata.notation import NOTATIONS, Notation
@@ -30,15 +29,16 @@ FIVE_LETTERS = Untranslatable(Alphabet("a"), tuple((min(k + 1, 6),) for k in ran
 
 @pytest.fixture
 def routes(monkeypatch):
-    """Race these stubs in place of the real routes."""
+    """Race these stubs in place of the real routes. `search` is the stub that `engine="search"` runs."""
 
-    def use(*names, encode="encode_for_ever"):
+    def use(*names, search=None, encode="encode_for_ever"):
         monkeypatch.setitem(NOTATIONS, "untranslatable", Notation(encode=f"{STUBS}:{encode}"))
         for name in list(ROUTES):
             monkeypatch.delitem(ROUTES, name)
         for name in names:
             monkeypatch.setitem(ROUTES, name, f"{STUBS}:{name}")
-        monkeypatch.setattr(driver, "ENGINE_OPTIONS", (*driver.ENGINE_OPTIONS, *names))
+        if search:
+            monkeypatch.setitem(ROUTES, "search", f"{STUBS}:{search}")
 
     before = set(psutil.Process().children())
     yield use
@@ -56,9 +56,9 @@ def test_an_engine_answers_beside_routes_that_never_end(routes):
     assert decide("empty", [FAMILIES["counter"].program(12)], Limits()).length == 13 * 2**12
 
 
-@pytest.mark.parametrize("engine", [None, "finds_five"])
+@pytest.mark.parametrize("engine", [None, "search"])
 def test_the_word_of_a_route_is_replayed_and_held_to_the_bound(routes, engine):
-    routes("finds_five")
+    routes(search="finds_five")
     result = decide("empty", [FIVE_LETTERS], Limits(), engine=engine)
     assert (result.witness, result.shortest, result.replayed) == (("a",) * 5, True, True)
     assert decide("empty", [FIVE_LETTERS], Limits(), engine=engine, max_length=4).answer is True
@@ -68,10 +68,11 @@ def test_the_word_of_a_route_is_replayed_and_held_to_the_bound(routes, engine):
 
 
 def test_cleared_lengths_prove_a_bound_but_certify_nothing(routes):
-    routes("clears_three", "proves_at_once", "certifies")
-    assert decide("empty", [FIVE_LETTERS], Limits(), max_length=3, engine="clears_three").answer is True
+    routes(search="clears_three")
+    assert decide("empty", [FIVE_LETTERS], Limits(), max_length=3, engine="search").answer is True
+    routes("clears_three", "certifies", search="proves_at_once")
     assert decide("empty", [FIVE_LETTERS], Limits(), max_length=3, certify=True).certificate == "the proof"
-    forced = decide("empty", [FIVE_LETTERS], Limits(), engine="proves_at_once", certify=True)
+    forced = decide("empty", [FIVE_LETTERS], Limits(), engine="search", certify=True)
     assert forced.answer is None and "no certificate" in forced.reason
 
 

@@ -5,12 +5,13 @@ from importlib import import_module
 
 import pytest
 
+import uhat
 from automata.alphabet import Alphabet
-from automata.bdd import long_word
 from automata.bdd.period import fixed_period
 from automata.checking.certificates import fault_in
 from automata.checking.question import Question
 from automata.circuit.reduction import Reduction, reduce
+from automata.dfa.dfa import Dfa
 from automata.engines import ENGINES, abc, squaring
 from automata.search import Found, Request
 from automata.support.limits import Limits
@@ -103,10 +104,7 @@ def test_any_period_gives_the_same_word(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_slices_follow_the_first_of_many_shortest_words(seed, monkeypatch):
-    from automata.dfa.dfa import Dfa
-
-    monkeypatch.setattr(long_word, "_LOOK_BACK", (0,))
+def test_slices_follow_the_first_of_many_shortest_words(seed):
     rng, layers, width = random.Random(seed), 24, 3
     dead = layers * width
     rows = [
@@ -123,6 +121,19 @@ def test_slices_follow_the_first_of_many_shortest_words(seed, monkeypatch):
     outcome = finish(squaring.search_in_periods(circuit, Request(span=slice(start, start + 3)), periodicity))
     assert type(outcome) is type(expected)
     assert not isinstance(outcome, Found) or outcome.span == expected.start[start : start + 3]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_late_slice_follows_the_first_word_where_the_shortest_words_never_meet(seed):
+    rng, length = random.Random(seed), 2100
+    # Each letter permutes the states, so different words keep apart.
+    columns = [rng.sample(range(5), 5) for _ in "abc"]
+    dfa = Dfa(Alphabet("abc"), tuple(zip(*columns, strict=True)), frozenset([rng.randrange(5)]))
+    circuit = circuit_of(dfa & uhat.parse(f"MOD({length}, 0)", "ltl", at="last", alphabet="a,b,c"))
+    expected = finish(import_module("automata.engines.explicit").search(circuit, Request()))
+    span = slice(length - rng.randrange(4, 9), length)
+    outcome = finish(squaring.search_in_periods(circuit, Request(span=span), fixed_period(circuit, 1)))
+    assert outcome.span == expected.start[span]
 
 
 @pytest.mark.skipif(abc.abc_program() is None, reason="ABC is not installed")

@@ -1,5 +1,4 @@
 import random
-import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -53,9 +52,9 @@ def test_graphviz_reads_the_same_automaton():
 
 
 @pytest.mark.parametrize("graphviz", [True, False])
-def test_svg_is_well_formed_with_or_without_graphviz(monkeypatch, graphviz):
+def test_svg_is_well_formed_with_or_without_graphviz(monkeypatch, tmp_path, graphviz):
     if not graphviz:
-        monkeypatch.setattr(shutil, "which", lambda name: None)
+        monkeypatch.setenv("PATH", str(tmp_path))
     assert texts(write_svg(spelling(ODD_SYMBOLS), Limits())) >= set(ODD_SYMBOLS)
     assert texts(dfa_of("a&b")._repr_svg_()) == {"0"}
     assert dfa_of("a{100}")._repr_svg_() is None

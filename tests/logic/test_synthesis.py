@@ -5,16 +5,17 @@ import pytest
 
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
+from automata.dfa.graphs import components, reachable
 from automata.support.errors import InputError, LimitReached
-from automata.support.limits import Limits
+from automata.support.limits import Effort, Limits
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, atom, node, postorder
 from ltl.language import Ltl
 from ltl.measures import dag_size
-from ltl.synthesis import from_dfa
 from ltl.synthesis.from_dfa import dfa_to_ltl
 from ltl.synthesis.phases import with_phases
 from ltl.synthesis.sketch import Sketch
 from ltl.synthesis.smallest import smallest_formula
+from ltl.synthesis.tracking import Tracker
 from tests.logic.support import difference, last_line, parse
 from tests.sampling import OPERATORS, UNARY, random_dfa, random_formula, words
 from uhat.loading import load_together, read_options
@@ -42,11 +43,17 @@ def star_free_dfas(rng, count):
         )
 
 
-def test_every_plan_tracks_its_dfa():
+def test_a_dfa_is_tracked_as_a_whole_or_by_its_components():
     for dfa in star_free_dfas(random.Random(0), 40):
-        plans = list(from_dfa._plans(with_phases(dfa, 1, LIMITS), mirrored=False))
-        for draft in from_dfa._drafts(plans, LIMITS):
-            assert to_dfa(draft, LIMITS) == dfa
+        phased = with_phases(dfa, 1, LIMITS)
+        rows, component = phased.transitions, components(phased.transitions)
+        states = reachable(rows, rows[0]) - {phased.void}
+        sinks = {q for q in states if set(rows[q]) == {q}}
+        apart = {frozenset(q for q in states if component[q] == component[p]) for p in states}
+        whole = {frozenset(states - sinks), *(frozenset([q]) for q in sinks)}
+        for blocks, sink in product([apart, whole], sinks or [None]):
+            tracker = Tracker(phased, [b for b in blocks if b and sink not in b], sink, Effort())
+            assert to_dfa(Ltl(tracker.acceptance(), dfa.alphabet, "last"), LIMITS) == dfa
 
 
 def test_star_free_dfas_get_a_formula_that_looks_one_way():
@@ -104,13 +111,13 @@ def test_bounded_dyck_grows_gently():
         dfa_to_ltl(dfa, Limits(max_size=20))
 
 
-def test_with_much_effort_the_first_plan_that_finishes_is_taken(monkeypatch):
-    dfa = dfa_of("c(ab)+c.*", "a,b,c")
-    plans = list(from_dfa._plans(with_phases(dfa, 1, LIMITS), mirrored=False))
-    assert len(from_dfa._drafts(plans, LIMITS)) == len(plans) > 1
-    monkeypatch.setattr(from_dfa, "_MOST_COMPARED", 0)
-    (draft,) = from_dfa._drafts(plans, LIMITS)
-    assert to_dfa(draft, LIMITS) == dfa
+def test_a_dfa_whose_cascade_outgrows_the_first_allowance():
+    rng = random.Random(4)
+    dfa = monotone_dfa(rng, 24, 3)
+    ltl = dfa_to_ltl(dfa, LIMITS)
+    for length in range(1, 30):
+        word = rng.choices("abc", k=length)
+        assert ltl.evaluate(word) == dfa.evaluate(word)
 
 
 def test_the_sketch_knows_each_operator():

@@ -1,10 +1,12 @@
 """The command line: exit codes, streams, files and signals."""
 
+import argparse
 import contextlib
 import json
 import os
 import pty
 import resource
+import select
 import signal
 import subprocess
 import sys
@@ -15,8 +17,9 @@ import pytest
 
 import uhat
 from tests.conftest import ROOT
-from uhat.cli import files, status_line
-from uhat.cli.main import COMMANDS, _parse
+from uhat.cli import files
+from uhat.cli.commands import import_weights, train
+from uhat.cli.main import COMMANDS
 
 UHAT = [sys.executable, "-m", "uhat"]
 ENDLESS = [
@@ -266,9 +269,13 @@ def test_a_drawing_and_a_certificate_may_share_a_file(cli, tmp_path):
 
 
 def test_weights_are_an_input_only_where_they_are_read(tmp_path):
+    def inputs(command, *arguments):
+        command.configure(parser := argparse.ArgumentParser())
+        return files.input_paths(parser.parse_args(arguments))
+
     path = str(tmp_path.resolve() / "w.safetensors")
-    assert files.input_paths(_parse(["import", path, "-o", "m.json"])) == {path}
-    assert path not in files.input_paths(_parse(["train", "re:a", "-o", "m.json", "--weights", path]))
+    assert inputs(import_weights, path, "-o", "m.json") == {path}
+    assert path not in inputs(train, "re:a", "-o", "m.json", "--weights", path)
 
 
 def test_output_that_is_cut_short_is_an_error_when_python_is_unbuffered(tmp_path):
@@ -303,16 +310,23 @@ def test_a_proof_fits_a_limit_on_address_space():
     assert (result.returncode, result.stderr) == (0, b"")
 
 
-def test_progress_does_not_overwrite_what_is_being_typed(monkeypatch):
-    drawn = []
-    monkeypatch.setattr(status_line, "_on_terminal", lambda: True)
-    monkeypatch.setattr(status_line, "_QUIET_SECONDS", -1)
-    monkeypatch.setattr(status_line, "_draw", drawn.append)
-    monkeypatch.setattr(os, "get_terminal_size", lambda *_: os.terminal_size((80, 24)))
-    line = status_line.StatusLine()
-    for message in [("typing", True), ("tick", 5), ("typing", False), ("tick", 6)]:
-        line.watch(*message)
-    assert drawn == ["\r\x1b[K6 s: working\r"]
+def test_progress_does_not_overwrite_what_is_being_typed():
+    screen, terminal = pty.openpty()
+    streams = {"stdin": terminal, "stdout": subprocess.PIPE, "stderr": terminal}
+    endless = [*UHAT, "empty", "-", "--from", "ltl", *ENDLESS[2:]]
+    with subprocess.Popen(endless, env={**os.environ, "TERM": "xterm"}, **streams) as process:
+        try:
+            # Progress would show after a second.
+            assert not select.select([screen], [], [], 2.5)[0]
+            os.write(screen, b"Y " * 60 + b"a\n\x04")
+            shown = b""
+            while b" s: " not in shown:
+                assert select.select([screen], [], [], 60)[0]
+                shown += os.read(screen, 1000)
+        finally:
+            process.kill()
+            os.close(screen)
+            os.close(terminal)
 
 
 def test_a_guessed_alphabet_is_stated_where_it_matters(cli):

@@ -117,6 +117,29 @@ def test_ctrl_z_pauses_the_whole_race(endless):
     wait_until(lambda: all(map(gone, family)))
 
 
+def kill_an_engine(command):
+    """The command has one child that answers the question, and the engines are the children of that."""
+    wait_until(lambda: [engine for child in command.children() for engine in child.children()])[0].kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere watchdogs stand among the engines")
+def test_a_crashed_engine_leaves_the_answer_to_another(tmp_path):
+    subprocess.run([*UHAT, "witness", "counter", "10", "-o", tmp_path / "c.brasp"], check=True)
+    with psutil.Popen(
+        [*UHAT, "empty", tmp_path / "c.brasp", "--engine", "bdd"], stdout=subprocess.PIPE, text=True
+    ) as command:
+        kill_an_engine(command)
+        assert f"(length {11 * 2**10:,})" in command.communicate()[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere watchdogs stand among the engines")
+def test_the_crash_of_the_only_engine_gives_unknown(endless):
+    command = endless("--engine", "explicit", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    kill_an_engine(command)
+    assert "signal 9" in command.communicate()[0]
+    assert command.returncode == 3
+
+
 @pytest.mark.skipif(abc_program() is None, reason="ABC is not installed")
 def test_a_killed_abc_leaves_no_file_and_no_process(endless, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()

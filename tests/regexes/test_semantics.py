@@ -3,7 +3,6 @@ import random
 
 import pytest
 
-from automata.regexes import derivatives
 from automata.regexes.printer import regex_text
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
@@ -46,12 +45,13 @@ def test_a_long_deterministic_pattern_is_encoded_in_binary(mirrored):
     assert not circuit_accepts(circuit, "ab" * 499 + "c")
 
 
-def test_long_words_survive_the_clearing_of_derivatives(monkeypatch):
-    monkeypatch.setattr(derivatives, "_KEPT_ENTRIES", 50)
-    rng, language = random.Random(2), regex(".*a.{12}&~(.*b.{7})", "ab")
-    for _ in range(20):
-        word = rng.choices("ab", k=500)
-        assert language.evaluate(word) == (word[-13] == word[-8] == "a")
+@pytest.mark.parametrize("letter", "ab")
+def test_a_word_with_more_derivatives_than_are_remembered(letter):
+    """Each position gives a new derivative, and the verdict depends on the first letter and on a late one."""
+    middle = random.Random(2).choices("ab", k=7000)
+    language = regex("a.*a.{200}&~(.*b.{7})", "ab")
+    word = ["a", *middle, letter, *middle[:192], "a", *middle[:7]]
+    assert language.evaluate(word) == (letter == "a")
 
 
 def test_deep_patterns_do_not_recurse():
