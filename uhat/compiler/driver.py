@@ -22,42 +22,44 @@ from ltl.language import Ltl
 from uhat.model.graph import Graph, Leaf, PositionTable
 from uhat.model.graph_model import GraphModel
 
-Value = TypeVar("Value")
+Compiled = TypeVar("Compiled")
 
 _DENSE_READERS = 4  # A model counts as dense if this many sums read each computed node, on average.
 
 
 def encode_model(model: GraphModel, builder: CircuitBuilder) -> int:
-    def by_tables(effort: Effort) -> Dfa | Ltl:
-        return _by_tables(model, effort)
+    """Add the model to a circuit, as the formula or the DFA that a compiler gives first."""
 
-    def by_layers(effort: Effort) -> Dfa | Ltl:
+    def sparse(effort: Effort) -> Dfa | Ltl:
+        return _sparse_formula(model, effort)
+
+    def dense(effort: Effort) -> Dfa | Ltl:
         from uhat.compiler.dense import dense_dfa, dense_dfa_or_ltl
 
         # For a sparse model, the other compiler's formula is worth waiting for.
         method = dense_dfa_or_ltl if _density(model.graph)[1] >= _DENSE_READERS else dense_dfa
         return method(model, builder.limits, effort, builder.scope)
 
-    return builder.encode(_in_turns(model, by_tables, by_layers, builder.patience))
+    return builder.encode(_in_turns(model, sparse, dense, builder.patience))
 
 
 def model_to_ltl(model: GraphModel, limits: Limits, scope: Scope | None = None) -> Ltl:
     """A formula that agrees with the model on the words in `scope`, and by default on all."""
     from ltl.simplify import simplify
 
-    def by_layers(effort: Effort) -> Ltl:
+    def dense(effort: Effort) -> Ltl:
         from uhat.compiler.dense import dense_ltl
 
         return dense_ltl(model, limits, effort, scope)
 
-    return simplify(_in_turns(model, lambda effort: _by_tables(model, effort, keep_names=True), by_layers))
+    return simplify(_in_turns(model, lambda effort: _sparse_formula(model, effort, keep_names=True), dense))
 
 
 def model_to_dfa(model: GraphModel, limits: Limits, scope: Scope | None = None) -> Dfa:
     """A minimal DFA that agrees with the model on the words in `scope`, and by default on all."""
 
-    def by_tables(effort: Effort) -> Dfa:
-        formula = _by_tables(model, effort)
+    def sparse(effort: Effort) -> Dfa:
+        formula = _sparse_formula(model, effort)
         if scope is None or scope == Scope():
             return language_to_dfa(formula, limits, effort)
         builder = CircuitBuilder(model.alphabet, limits)
@@ -67,15 +69,15 @@ def model_to_dfa(model: GraphModel, limits: Limits, scope: Scope | None = None) 
         circuit = reduce(Reduction(builder.finish([accepted]))).circuit
         return minimize(determinize(circuit, limits, effort, up_to=scope.max_length))
 
-    def by_layers(effort: Effort) -> Dfa:
+    def dense(effort: Effort) -> Dfa:
         from uhat.compiler.dense import dense_dfa
 
         return dense_dfa(model, limits, effort, scope)
 
-    return _in_turns(model, by_tables, by_layers)
+    return _in_turns(model, sparse, dense)
 
 
-def _by_tables(model: GraphModel, effort: Effort, *, keep_names: bool = False) -> Ltl:
+def _sparse_formula(model: GraphModel, effort: Effort, *, keep_names: bool = False) -> Ltl:
     from uhat.compiler.sparse.tables import sparse_ltl
 
     return sparse_ltl(model, effort, keep_names=keep_names)
@@ -95,21 +97,21 @@ def _density(graph: Graph) -> tuple[int, int]:
 
 def _in_turns(
     model: GraphModel,
-    by_tables: Callable[[Effort], Value],
-    by_layers: Callable[[Effort], Value],
+    sparse: Callable[[Effort], Compiled],
+    dense: Callable[[Effort], Compiled],
     patience: float = math.inf,
-) -> Value:
+) -> Compiled:
     """The result of the method that finishes first, on up to `patience` times its first allowance."""
     weights, readers = _density(model.graph)
     first = 100_000 + 100 * len(model.graph.nodes)
-    if dense := readers >= _DENSE_READERS:
+    if is_dense := readers >= _DENSE_READERS:
         # Each turn starts afresh. So the denser the model, the longer the dense compiler runs undisturbed.
         first += 50 * weights + 100_000 * min(readers, 30)
-        growth, shares = 8, {by_layers: 1.0, by_tables: 1 / min(readers, 50)}
+        growth, shares = 8, {dense: 1.0, sparse: 1 / min(readers, 50)}
     else:
         tables = [sum(map(len, node)) for node in model.graph.nodes if isinstance(node, PositionTable)]
         first += 200 * weights + 1500 * (model.alphabet.size + max(tables, default=0))
-        growth, shares = 4, {by_tables: 1.0, by_layers: 0.1}
+        growth, shares = 4, {sparse: 1.0, dense: 0.1}
     scale = 1
     while scale <= patience:
         obstacle = ""
@@ -117,7 +119,7 @@ def _in_turns(
             try:
                 return method(Effort(first * scale * share))
             except Exhausted as stop:
-                if method is by_layers and (dense or len(shares) == 1):
+                if method is dense and (is_dense or len(shares) == 1):
                     obstacle = str(stop)
             except LimitReached:
                 # The limit may be on something that only this method builds.
