@@ -29,7 +29,8 @@ class Notation:
     written_from: str | None = None
 
     # `encode(language, builder)` adds the language to a circuit. Without it, the language is first
-    # translated to the notation `lowers_to`, and so it is for any translation that `to` lacks.
+    # translated to the notation `lowers_to`, and so it is for any translation that `to` lacks. A row may
+    # have both, and circuits then use `encode`.
     encode: str | None = None
     lowers_to: str | None = None
     to: Mapping[str, str] = field(default_factory=dict)  # Each is `translate(language, limits)`.

@@ -1,4 +1,7 @@
-"""What an engine is asked, and what it answers."""
+"""What an engine or a route is asked, and what it answers. The engines are in `automata.engines`.
+
+A length is "cleared" once it is known that no word of at most that length is accepted.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""From a question to its answer. `_answer` lists the steps."""
+"""From a question to its answer: translate the operands to a circuit, search it, and replay the witness.
+
+`_answer` tries cheap methods first and the race last. Each step records what it finds in a `Standing`, and
+later steps run only while that is not settled.
+"""
 
 from __future__ import annotations
 
@@ -112,7 +116,7 @@ def _compare_tables(question: Question, standing: Standing, engine: str | None) 
 
 
 def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:
-    """Settles small questions without another process, and without importing any route."""
+    """Translates and searches for a moment, which settles small questions without another process."""
     with suppress(LimitReached):  # A route may still answer.
         translation = partial(translate_question, question, standing.request)
         if engine is None and (properties := try_briefly(translation)):

@@ -1,4 +1,4 @@
-"""A question's circuit, made ready for the engines, and which of them are likely to win on it."""
+"""What precedes the race: translating a question, a glance at its circuit, and ranking the engines for it."""
 
 from __future__ import annotations
 

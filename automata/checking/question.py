@@ -71,7 +71,10 @@ class Question:
         mirrored: bool = False,
         count_length: bool = False,
     ) -> Circuit:
-        """Accepts the witnesses. `max_length` is left to the search, unless told to `count_length`."""
+        """The circuit that accepts the witnesses. This is where the operands are compiled.
+
+        `max_length` is left to the search, unless `count_length` asks for a counter in the circuit.
+        """
         builder = CircuitBuilder(self.alphabet, limits, mirrored=mirrored, patience=patience)
         allowed = TRUE if self.assume is None else builder.encode(self.assume)
         builder.scope = Scope(self.assume, self.max_length)

@@ -1,4 +1,4 @@
-"""The symbolic automaton that every question becomes."""
+"""The sequential circuit that a question is translated to, and that the engines search."""
 
 from __future__ import annotations
 

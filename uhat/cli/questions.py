@@ -1,4 +1,4 @@
-"""What `empty`, `equiv` and `subset` share."""
+"""What `empty`, `equiv`, `subset` and `predicts` share: their options, asking, and printing the answer."""
 
 from __future__ import annotations
 

@@ -114,7 +114,7 @@ class PositionTable(NamedTuple):
 
 
 class Pointwise(NamedTuple):
-    """A value that gets a coordinate of its own, after a ReLU if `rectified`."""
+    """The ReLU of a value if `rectified`. Otherwise the value itself, so that sums share it as one term."""
 
     value: Value
     rectified: bool

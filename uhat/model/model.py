@@ -1,4 +1,4 @@
-"""The unique-hard-attention transformer of Bergsträßer, Cotterell and Lin."""
+"""The unique-hard-attention transformer of Bergsträßer, Cotterell and Lin, given by its matrices."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Engines that need no translation: they work on a question's operands as they were read."""
+"""The routes are engines that need no circuit: they work on a question's operands as they were read."""
 
 from automata.checking.evidence import EVIDENCE, Evidence
 from automata.engines import COUNTERS, ROUTES

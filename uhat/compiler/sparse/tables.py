@@ -1,5 +1,8 @@
 """From a model to a formula, one node at a time and only for the nodes that acceptance needs.
 
+Each node of the model's normal form gets a table: its possible values, each with the guard under which it
+has that value. The guard under which the accepting sum is positive is the formula.
+
 This is the construction of Bergsträßer, Cotterell and Lin, "Transformers are Inherently Succinct",
 applied to single values. Listing whole vectors, as the paper does, is exponential in the width.
 """
