@@ -160,7 +160,7 @@ def draw_question(seed):
             Ltl(random_formula(rng, left.alphabet.symbols, 3), left.alphabet, "last"),
         )
     assume = Ltl(random_formula(rng, left.alphabet.symbols, 2), left.alphabet, rng.choice(["first", "last"]))
-    return relation, Question(
+    return relation, Question.about(
         rng.choice(["equiv", "equiv", "subset"]),
         (left, right.over(left.alphabet)),
         assume if rng.random() < 0.2 else None,

@@ -55,7 +55,7 @@ def outcome(route, kind, *operands, limits=Limits(), **options):  # noqa: B008
 def require_definition(route, drawn, rng):
     """The route finds the one word on which a list of the short members is wrong, and no other."""
     alphabet = drawn.language.alphabet
-    longest = 4 if alphabet.size == 2 else 3
+    longest = min(4 if alphabet.size == 2 else 3, drawn.language.context or 4)
     short = list(words(alphabet, longest))
     members = [word for word in short if drawn.defines(word)]
     assert outcome(route, "equiv", drawn.language, listing(members, alphabet), max_length=longest) is True
@@ -119,7 +119,8 @@ def test_operands_keep_their_own_start_and_end_tokens(route):
     drawn = [d for d in (lively(framed_model, rng) for _ in range(14)) if d.language.alphabet == alphabet]
     first = uhat.parse("alphabet a b\nat first\nX(a U b) | G b", "ltl")
     for left, right in pairwise(drawn):
-        found = (w for w in words(alphabet, 5) if first.evaluate(w) and left.defines(w) > right.defines(w))
+        fitting = words(alphabet, min(5, left.language.context or 5, right.language.context or 5))
+        found = (w for w in fitting if first.evaluate(w) and left.defines(w) > right.defines(w))
         answer = outcome(route, "subset", left.language, right.language, assume=first, max_length=5)
         assert answer == next(found, True)
 
