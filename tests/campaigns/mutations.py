@@ -70,7 +70,7 @@ PARTS = {
             ),
             "mask of until": ("from_logic.py", "(Mask.FROM, Tie.LEFTMOST)", "(Mask.AFTER, Tie.LEFTMOST)"),
             "strict acceptance": ("tables.py", "if value > 0)", "if value >= 0)"),
-            "threshold of a long sum": ("arithmetic.py", "[threshold >> k & 1", "[threshold + 1 >> k & 1"),
+            "threshold of a long sum": ("arithmetic.py", "bits, threshold)", "bits, threshold + 1)"),
             "sign of a long sum": ("penalties.py", "(factor, key ^ 1), (-factor, key)", "(factor, key ^ 1),"),
         },
     ),

@@ -7,10 +7,10 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
+from automata.circuit.arithmetic import at_least, clipped_quotient, weighted_sum
 from automata.circuit.builder import CannotMirror, CircuitBuilder
 from automata.circuit.gates import FALSE, TRUE
 from uhat.model.layers import Number, Row
-from uhat.notations.rnn.arithmetic import at_least, clipped_quotient, weighted_sum
 from uhat.notations.rnn.network import Rnn
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable, Sequence
 
+from automata.circuit.arithmetic import at_least, weighted_sum
 from automata.circuit.gates import FALSE, TRUE, Gates
 from uhat.model.graph import Value
 from uhat.routes.signals.network import Signals
@@ -32,21 +32,9 @@ def above_least(number: Value) -> tuple[int, Summands]:
 
 
 def add_up(signals: Signals, summands: Summands) -> list[int]:
-    """The bits of the sum, lowest first, from a tree of adders for each column."""
+    """The bits of the sum, lowest first. It gives up before it builds too many adders."""
     signals.reserve(_GATES_OF_AN_ADDER * sum(weight.bit_count() for weight, _ in summands))
-    width = sum(weight for weight, _ in summands).bit_length()
-    bits: list[int] = []
-    carries: list[int] = []
-    for place in range(width):
-        column = deque([*(literal for weight, literal in summands if weight >> place & 1), *carries])
-        carries = []
-        while len(column) > 1:
-            a, b, c = column.popleft(), column.popleft(), column.popleft() if column else FALSE
-            odd = signals.differ(a, b)
-            column.append(signals.differ(odd, c))
-            carries.append(signals.either(signals.both(a, b), signals.both(odd, c)))
-        bits.append(column[0] if column else FALSE)
-    return bits
+    return weighted_sum(signals, summands)
 
 
 def is_less(gates: Gates, a: Sequence[int], b: Sequence[int], if_equal: int = FALSE) -> int:
@@ -85,6 +73,4 @@ def rectified(signals: Signals, number: Value) -> Value:
 def _reaches(signals: Signals, summands: Summands, threshold: int) -> int:
     enough = [literal for weight, literal in summands if weight >= threshold]
     bits = add_up(signals, [summand for summand in summands if summand[0] < threshold])
-    if threshold.bit_length() <= len(bits):
-        enough.append(is_less(signals, bits, [threshold >> k & 1 for k in range(len(bits))]) ^ 1)
-    return signals.any_of(enough)
+    return signals.any_of([*enough, at_least(signals, bits, threshold)])

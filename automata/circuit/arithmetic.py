@@ -9,7 +9,7 @@ from automata.circuit.gates import FALSE, TRUE, Gates
 
 
 def weighted_sum(gates: Gates, terms: Iterable[tuple[int, int]]) -> list[int]:
-    """The sum of the weights, none negative, whose literals hold."""
+    """The sum of the weights, none negative, whose literals hold, from a tree of adders for each column."""
     columns: dict[int, deque[int]] = defaultdict(deque)
     largest = 0
     for weight, literal in terms:
