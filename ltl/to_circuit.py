@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 from automata.circuit.builder import CircuitBuilder
-from automata.circuit.gates import FALSE, TRUE
+from automata.circuit.gates import FALSE, TRUE, Gates
 from ltl.formula import FUTURE, PAST, Formula, Op, postorder, residue
 from ltl.language import Ltl
 
@@ -19,6 +22,49 @@ def encode_ltl(ltl: Ltl, builder: CircuitBuilder) -> int:
     if (ltl.at == "last") != builder.mirrored:
         return encoder.at_the_end(ltl.formula)
     return encoder.at_the_start(ltl.formula)
+
+
+def operator_literal(
+    gates: Gates,
+    op: Op,
+    operands: Sequence[int],
+    step: Callable[[int], int],
+    sweep: Callable[[int, int], int],
+) -> int:
+    """For any operator but an atom or a MOD.
+
+    `step(a)` is `X a` or `Y a`, and `sweep(hold, goal)` is `hold U goal` or `hold S goal`, as `op` looks.
+    """
+    a, b = [*operands, FALSE, FALSE][:2]
+    match op:
+        case Op.NEXT | Op.PREVIOUS:
+            return step(a)
+        case Op.AND:
+            return gates.both(a, b)
+        case Op.OR:
+            return gates.either(a, b)
+        case Op.NOT:
+            return a ^ 1
+        case Op.TRUE | Op.FALSE:
+            return TRUE if op is Op.TRUE else FALSE
+        case Op.XOR | Op.IFF:
+            return gates.differ(a, b) ^ (op is Op.IFF)
+        case Op.IMPLIES:
+            return gates.either(a ^ 1, b)
+        case Op.WEAK_NEXT | Op.WEAK_PREVIOUS:
+            return step(a ^ 1) ^ 1
+        case Op.EVENTUALLY | Op.ONCE:
+            return sweep(TRUE, a)
+        case Op.ALWAYS | Op.HISTORICALLY:
+            return sweep(TRUE, a ^ 1) ^ 1
+        case Op.RELEASE | Op.TRIGGERED:
+            return sweep(a ^ 1, b ^ 1) ^ 1
+        case Op.WEAK_UNTIL:
+            return sweep(b ^ 1, gates.both(a ^ 1, b ^ 1)) ^ 1
+        case Op.STRONG_RELEASE:
+            return sweep(b, gates.both(a, b))
+    assert op in (Op.UNTIL, Op.SINCE)
+    return sweep(a, b)
 
 
 class _Encoder:
@@ -93,14 +139,19 @@ class _Encoder:
         if f.op in self.ahead and f.op not in _STEPS + _WEAK_STEPS:
             if f.op in _SOMETIME and (last := self._only_at_the_end(f.args[0])) is not None:
                 return last
-            hold, goal, negated = self._as_sweep(f.op, [self.everywhere(arg) for arg in f.args])
-            if hold != TRUE:
-                broken = builder.previous(self.sweep(TRUE, builder.both(begun, hold ^ 1), ahead=False))
-                goal = builder.both(goal, broken ^ 1)
-            return self.sweep(TRUE, builder.both(begun, goal), ahead=False) ^ negated
+            operands = [self.everywhere(arg) for arg in f.args]
+            return operator_literal(builder, f.op, operands, builder.following, partial(self._awaited, begun))
         here = builder.both(begun, self._reached(step + 1) ^ 1)
         # As an error that sticks, which the reduction can turn into a constraint.
         return self.sweep(TRUE, builder.both(here, self.everywhere(f) ^ 1), ahead=False) ^ 1
+
+    def _awaited(self, begun: int, hold: int, goal: int) -> int:
+        """The literal that holds at the end if `hold U goal` held at the step from which `begun` holds."""
+        builder = self.builder
+        if hold != TRUE:
+            broken = builder.previous(self.sweep(TRUE, builder.both(begun, hold ^ 1), ahead=False))
+            goal = builder.both(goal, broken ^ 1)
+        return self.sweep(TRUE, builder.both(begun, goal), ahead=False)
 
     def _and_reached(self, literal: int, step: int) -> int:
         """A chain of steps tests only its last, and so needs no gate for each link."""
@@ -129,22 +180,6 @@ class _Encoder:
         conjuncts = postorder(f, descend=lambda g: g.op is Op.AND)
         return self.at_the_end(f) if any(map(is_end, conjuncts)) else None
 
-    def _as_sweep(self, op: Op, operands: list[int]) -> tuple[int, int, bool]:
-        """An operator as `hold`, `goal` and whether the sweep is negated."""
-        a, b = operands[0], operands[-1]
-        match op:
-            case Op.EVENTUALLY | Op.ONCE:
-                return TRUE, a, False
-            case Op.ALWAYS | Op.HISTORICALLY:
-                return TRUE, a ^ 1, True
-            case Op.RELEASE | Op.TRIGGERED:
-                return a ^ 1, b ^ 1, True
-            case Op.WEAK_UNTIL:
-                return b ^ 1, self.builder.both(a ^ 1, b ^ 1), True
-            case Op.STRONG_RELEASE:
-                return b, self.builder.both(a, b), False
-        return a, b, False
-
     def sweep(self, hold: int, goal: int, *, ahead: bool) -> int:
         """`hold U goal` when looking ahead, else `hold S goal`."""
         builder = self.builder
@@ -160,29 +195,12 @@ class _Encoder:
 
     def _apply(self, f: Formula, operands: list[int], *, ended: bool) -> int:
         builder, ahead = self.builder, f.op in self.ahead
-        a, b = [*operands, FALSE, FALSE][:2]
-        step = builder.following if ahead else builder.previous
+        if f.op in (Op.ATOM, Op.MOD):
+            return builder.letters([f.name]) if f.op is Op.ATOM else builder.position_is(*residue(f))
 
-        match f.op:
-            case Op.NEXT | Op.PREVIOUS:
-                return step(a)
-            case Op.AND:
-                return builder.both(a, b)
-            case Op.OR:
-                return builder.either(a, b)
-            case Op.NOT:
-                return a ^ 1
-            case Op.ATOM:
-                return builder.letters([f.name])
-            case Op.MOD:
-                return builder.position_is(*residue(f))
-            case Op.TRUE | Op.FALSE:
-                return TRUE if f.op is Op.TRUE else FALSE
-            case Op.XOR | Op.IFF:
-                return builder.differ(a, b) ^ (f.op is Op.IFF)
-            case Op.IMPLIES:
-                return builder.either(a ^ 1, b)
-            case Op.WEAK_NEXT | Op.WEAK_PREVIOUS:
-                return step(a ^ 1) ^ 1
-        hold, goal, negated = self._as_sweep(f.op, operands)
-        return (goal if ended else self.sweep(hold, goal, ahead=ahead)) ^ negated
+        def sweep(hold: int, goal: int) -> int:
+            return goal if ended else self.sweep(hold, goal, ahead=ahead)
+
+        return operator_literal(
+            builder, f.op, operands, builder.following if ahead else builder.previous, sweep
+        )

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from automata.circuit.gates import FALSE, TRUE
-from automata.support.errors import LimitReached
 from ltl.formula import PAST, Formula, Op, postorder, residue
 from ltl.language import Ltl
+from ltl.to_circuit import operator_literal
 from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import Reference
 from uhat.notations.brasp.program import Program
@@ -70,7 +69,7 @@ def _position_is(signals: Signals, modulus: int, remainder: int) -> int:
     return signals.leaf(OffsetResidue(modulus, (remainder - 1) % modulus))
 
 
-def _operator(signals: Signals, op: Op, a: int = FALSE, b: int = FALSE) -> int:
+def _operator(signals: Signals, op: Op, *operands: int) -> int:
     def neighbour(signal: int) -> int:
         head = Lookup(Mask.BEFORE, Tie.RIGHTMOST) if op in PAST else Lookup(Mask.AFTER, Tie.LEFTMOST)
         return signals.read(signals.head(head), signal)
@@ -82,33 +81,4 @@ def _operator(signals: Signals, op: Op, a: int = FALSE, b: int = FALSE) -> int:
         head = signals.head(Lookup(mask, tie, signals.at_candidate(stop)))
         return signals.fetch(head) if stop == goal else signals.read(head, goal)
 
-    match op:
-        case Op.TRUE | Op.FALSE:
-            return TRUE if op is Op.TRUE else FALSE
-        case Op.NOT:
-            return a ^ 1
-        case Op.AND:
-            return signals.both(a, b)
-        case Op.OR:
-            return signals.either(a, b)
-        case Op.IMPLIES:
-            return signals.either(a ^ 1, b)
-        case Op.XOR | Op.IFF:
-            return signals.differ(a, b) ^ (op is Op.IFF)
-        case Op.NEXT | Op.PREVIOUS:
-            return neighbour(a)
-        case Op.WEAK_NEXT | Op.WEAK_PREVIOUS:
-            return neighbour(a ^ 1) ^ 1
-        case Op.EVENTUALLY | Op.ONCE:
-            return reach(TRUE, a)
-        case Op.ALWAYS | Op.HISTORICALLY:
-            return reach(TRUE, a ^ 1) ^ 1
-        case Op.UNTIL | Op.SINCE:
-            return reach(a, b)
-        case Op.RELEASE | Op.TRIGGERED:
-            return reach(a ^ 1, b ^ 1) ^ 1
-        case Op.WEAK_UNTIL:
-            return reach(b ^ 1, signals.both(a ^ 1, b ^ 1)) ^ 1
-        case Op.STRONG_RELEASE:
-            return reach(b, signals.both(a, b))
-    raise LimitReached(f"the operator {op.value} has no Boolean signal here")
+    return operator_literal(signals, op, operands, neighbour, reach)
