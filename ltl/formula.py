@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable
 from enum import Enum
+from functools import reduce
 from itertools import count
 from typing import Any
 from weakref import ref
@@ -133,17 +134,11 @@ def either(f: Formula, g: Formula) -> Formula:
 
 
 def all_of(formulas: Iterable[Formula]) -> Formula:
-    result = TRUE
-    for formula in formulas:
-        result = both(result, formula)
-    return result
+    return reduce(both, formulas, TRUE)
 
 
 def any_of(formulas: Iterable[Formula]) -> Formula:
-    result = FALSE
-    for formula in formulas:
-        result = either(result, formula)
-    return result
+    return reduce(either, formulas, FALSE)
 
 
 def _join(op: Op, unit: Formula, zero: Formula, f: Formula, g: Formula) -> Formula:

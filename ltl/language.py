@@ -14,7 +14,7 @@ from automata.support.quoting import listing, quote
 from automata.support.source import Source
 from automata.trace import Trace
 from ltl.evaluator import positions
-from ltl.formula import FlatNode, Formula, flatten, unflatten
+from ltl.formula import Formula, flatten, unflatten
 from ltl.letters import spelled_atoms, spelled_propositions
 from ltl.measures import dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
@@ -91,10 +91,14 @@ class Ltl(Language):
             _require_declared(self.undeclared, alphabet)
         return replace(self, alphabet=alphabet, undeclared=None)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> dict[str, object]:
         # One table serves the formula and all its names, which would each pickle their own.
-        rows, roots = flatten([self.formula, *self.names])
-        return _unpickle, (rows, roots, list(self.names.values()), self.alphabet, self.at, self.undeclared)
+        return vars(self) | {"formula": flatten([self.formula, *self.names]), "names": [*self.names.values()]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        rows, roots = state["formula"]
+        formula, *named = map(unflatten(rows).__getitem__, roots)
+        vars(self).update(state, formula=formula, names=dict(zip(named, state["names"], strict=True)))
 
     def __repr__(self) -> str:
         return self._shown("text") or ""
@@ -110,16 +114,3 @@ def _require_declared(mentions: AtomPlaces, alphabet: Alphabet) -> None:
             problem = f"the atom {quote(name[:60])} is not {where}"
             hint = f"the symbols are: {listing(alphabet.symbols)}"
             raise InputError(problem, hint, mentions.source.place(offset))
-
-
-def _unpickle(
-    rows: list[FlatNode],
-    roots: list[int],
-    names: list[str],
-    alphabet: Alphabet,
-    at: End,
-    undeclared: AtomPlaces | None,
-) -> Ltl:
-    built = unflatten(rows)
-    formula, *named = (built[k] for k in roots)
-    return Ltl(formula, alphabet, at, dict(zip(named, names, strict=True)), undeclared)
