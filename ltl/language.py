@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
-from automata.support.errors import InputError
+from automata.reading.symbols import Mentions
 from automata.support.numbers import format_number
-from automata.support.quoting import listing, quote
-from automata.support.source import Source
 from automata.trace import Trace
 from ltl.evaluator import positions
 from ltl.formula import Formula, flatten, unflatten
@@ -20,13 +18,6 @@ from ltl.measures import dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
 
 End = Literal["first", "last"]
-
-
-class AtomPlaces(NamedTuple):
-    """Where each atom first stands in a text."""
-
-    source: Source
-    offsets: Mapping[str, int]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +30,7 @@ class Ltl(Language):
     alphabet: Alphabet
     at: End
     names: Mapping[Formula, str] = field(default_factory=dict)  # Suggested names for `let` lines.
-    undeclared: AtomPlaces | None = None  # Set while the atoms are propositions only for want of an alphabet.
+    undeclared: Mentions | None = None  # Set while the atoms are propositions only for want of an alphabet.
 
     @property
     def adopts_alphabet(self) -> bool:
@@ -88,7 +79,7 @@ class Ltl(Language):
         if self.undeclared is None:
             require_same_symbols(self.alphabet, alphabet)
         else:
-            _require_declared(self.undeclared, alphabet)
+            self.undeclared.require_within(alphabet, "the atom ")
         return replace(self, alphabet=alphabet, undeclared=None)
 
     def __getstate__(self) -> dict[str, object]:
@@ -105,12 +96,3 @@ class Ltl(Language):
 
     def _verdict(self, where: int, word: Word) -> bool:
         return bool(where >> (0 if self.at == "first" else len(word) - 1) & 1)
-
-
-def _require_declared(mentions: AtomPlaces, alphabet: Alphabet) -> None:
-    for name, offset in mentions.offsets.items():
-        if name not in alphabet.index:
-            where = "among the propositions" if alphabet.propositional else "in the alphabet"
-            problem = f"the atom {quote(name[:60])} is not {where}"
-            hint = f"the symbols are: {listing(alphabet.symbols)}"
-            raise InputError(problem, hint, mentions.source.place(offset))

@@ -10,8 +10,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from automata.nfas.language import Automaton, LabelPlaces, Move, assemble_automaton, is_empty_label
+from automata.nfas.language import Automaton, Move, assemble_automaton, is_empty_label
 from automata.reading.options import ReadOptions
+from automata.reading.symbols import Mentions
 from automata.support.quoting import shorten
 from automata.support.source import Source
 
@@ -55,7 +56,7 @@ def read_att(source: Source, options: ReadOptions) -> Automaton:
             labels.setdefault((here, there), set()).add(label)
     moves += [Move(*ends, frozenset(symbols)) for ends, symbols in labels.items()]
     final = [state for state, accepts in accepting.items() if accepts]
-    return assemble_automaton(len(states), [0], final, moves, LabelPlaces(source, offsets), options.alphabet)
+    return assemble_automaton(len(states), [0], final, moves, Mentions(source, offsets), options.alphabet)
 
 
 def _lines(source: Source) -> Iterator[_Line]:

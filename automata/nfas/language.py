@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -10,12 +10,11 @@ from typing import ClassVar, NamedTuple
 from automata.alphabet import Alphabet, Word
 from automata.dfa.graphs import reachable
 from automata.language import Language, require_same_symbols
-from automata.reading.symbols import too_many_symbols
+from automata.reading.symbols import Mentions, too_many_symbols
 from automata.support.errors import InputError, Place
 from automata.support.limits import MAX_ALPHABET
 from automata.support.notes import note
 from automata.support.numbers import counted
-from automata.support.quoting import listing, quote, shorten
 from automata.support.source import Source
 
 EMPTY_LABELS = ("<eps>", "<epsilon>", "@0@", "@_EPSILON_SYMBOL_@", "ε", "ϵ", "λ", "eps", "epsilon")
@@ -30,13 +29,6 @@ class Move(NamedTuple):
     negated: bool = False
 
 
-class LabelPlaces(NamedTuple):
-    """Where each symbol first stands in a text."""
-
-    source: Source
-    offsets: Mapping[str, int]
-
-
 @dataclass(frozen=True, repr=False)
 class Automaton(Language):
     """The words that can lead from a start state to an accepting one. States count from 0."""
@@ -48,7 +40,7 @@ class Automaton(Language):
     starts: frozenset[int]
     accepting: frozenset[int]
     moves: tuple[Move, ...]
-    undeclared: LabelPlaces | None = field(default=None, compare=False)  # Until an alphabet is declared.
+    undeclared: Mentions | None = field(default=None, compare=False)  # Until an alphabet is declared.
 
     @property
     def adopts_alphabet(self) -> bool:
@@ -82,8 +74,11 @@ class Automaton(Language):
             if alphabet.propositional and alphabet.spelled_out() == self.alphabet:
                 return self
             require_same_symbols(self.alphabet, alphabet)
+        elif alphabet.propositional:
+            hint, place = "give the letters with --alphabet a,b", Place(self.undeclared.source.name)
+            raise InputError("this automaton is over letters, not propositions", hint, place)
         else:
-            _require_labels_within(self.undeclared, alphabet)
+            self.undeclared.require_within(alphabet)
         return replace(self, alphabet=alphabet, undeclared=None)
 
     def __repr__(self) -> str:
@@ -109,7 +104,7 @@ def assemble_automaton(
     starts: Iterable[int],
     accepting: Iterable[int],
     moves: Sequence[Move],
-    labels: LabelPlaces,
+    labels: Mentions,
     alphabet: Alphabet | None,
 ) -> Automaton:
     """Without an alphabet it is over the symbols of its labels, sorted, until it adopts another."""
@@ -133,13 +128,3 @@ def is_empty_label(label: str, known: Collection[str], source: Source, offset: i
     if label.isalpha():
         source.remark(offset, f"{label} is read as an empty move; if it is a symbol, list it in --alphabet")
     return True
-
-
-def _require_labels_within(labels: LabelPlaces, alphabet: Alphabet) -> None:
-    if alphabet.propositional:
-        hint = "give the letters with --alphabet a,b"
-        raise InputError("this automaton is over letters, not propositions", hint, Place(labels.source.name))
-    for symbol, offset in labels.offsets.items():
-        if symbol not in alphabet.index:
-            hint = f"the symbols are: {listing(alphabet.symbols)}"
-            raise labels.source.error(offset, f"{quote(shorten(symbol))} is not in the alphabet", hint)

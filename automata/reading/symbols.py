@@ -3,18 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.limits import MAX_ALPHABET
 from automata.support.notes import note
-from automata.support.quoting import QUOTED, quote, quote_if_needed, shorten, unquote
+from automata.support.quoting import QUOTED, listing, quote, quote_if_needed, shorten, unquote
 from automata.support.source import LOOKALIKES, Source
 
 _BLANKS = re.escape("".join(odd for odd, plain in LOOKALIKES.items() if plain == " "))
 _ITEM = re.compile(rf"""[\s,{_BLANKS}]*(?:({QUOTED})|([^\s,{_BLANKS}'"‘’“”„][^\s,{_BLANKS}]*)|(.))?""")
 _PUNCTUATED = re.compile(r"([:=])|[ \t]*([{\[])(?=\w).*\w[\]}]\s*$")
 QUOTED_OR_COMMENT = rf"""{QUOTED}|[#'"].*"""
+
+
+class Mentions(NamedTuple):
+    """Where each symbol first stands in a text that declares no alphabet."""
+
+    source: Source
+    offsets: Mapping[str, int]
+
+    def require_within(self, alphabet: Alphabet, noun: str = "") -> None:
+        for symbol, offset in self.offsets.items():
+            if symbol not in alphabet.index:
+                where = "among the propositions" if alphabet.propositional else "in the alphabet"
+                hint = f"the symbols are: {listing(alphabet.symbols)}"
+                raise self.source.error(offset, f"{noun}{quote(shorten(symbol))} is not {where}", hint)
 
 
 def unclosed_quote(source: Source, offset: int) -> InputError:

@@ -9,12 +9,12 @@ from importlib import import_module
 
 from automata.alphabet import Alphabet
 from automata.reading.options import LTL_DIALECTS, ReadOptions
-from automata.reading.symbols import read_symbols
+from automata.reading.symbols import Mentions, read_symbols
 from automata.support.errors import InputError, Place
 from automata.support.quoting import shorten
 from automata.support.source import Source
 from ltl.formula import Formula
-from ltl.language import AtomPlaces, End, Ltl
+from ltl.language import End, Ltl
 from ltl.letters import spelled_propositions
 from ltl.syntax.native import NativeScanner, is_name
 from ltl.syntax.position import natural_end
@@ -57,7 +57,7 @@ def _last_formula(scanner: Scanner, alphabet: Alphabet | None, at: End | None, n
     if scanner.token:
         raise scanner.stray()
     atoms = Alphabet(scanner.mentions, propositional=True)
-    ltl = Ltl(formula, atoms, "last", dict(names), AtomPlaces(source, scanner.mentions))
+    ltl = Ltl(formula, atoms, "last", dict(names), Mentions(source, scanner.mentions))
     if alphabet and not alphabet.propositional:
         ltl = ltl.over(alphabet)
     at = at or natural_end(ltl.formula, ltl.alphabet)
