@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
+from automata.dfa.graphs import reachable
 from automata.dfa.minimization import quotient
 from automata.dfa.operations import complement, edges, live_states, product
 from automata.regexes.language import Regex
@@ -30,6 +31,7 @@ class Construction:
     ) -> None:
         self.pattern, self.alphabet, self.limits, self.mirrored = pattern, alphabet, limits, mirrored
         self.effort = Effort()
+        self._parts = [node.parts for node in pattern]
         memberships: dict[str, list[int]] = {symbol: [] for symbol in alphabet.symbols}
         for number, node in enumerate(pattern):
             for symbol in node.symbols:
@@ -61,12 +63,7 @@ class Construction:
 
     def _determinize_booleans(self, root: int) -> None:
         """Innermost first, so that nothing recurses."""
-        below, queue = {root}, [root]
-        for number in queue:
-            fresh = set(self.pattern[number].parts) - below
-            below |= fresh
-            queue += fresh
-        for number in sorted(below - self._dfas.keys()):
+        for number in sorted(reachable(self._parts, [root]) - self._dfas.keys()):
             node = self.pattern[number]
             if node.kind is Operator.NOT:
                 self._dfas[number] = complement(quotient(self._dfa(node.parts[0])))
