@@ -29,8 +29,8 @@ PARTS = {
         "uhat/compiler/sparse",
         "tests/compiler/test_sparse.py",
         {
-            "tie rule": ("guards.py", "Op.UNTIL, Tie.LEFTMOST", "Op.UNTIL, Tie.RIGHTMOST"),
-            "mask": ("guards.py", "f)) if mask in (Mask.BEFORE, Mask.AFTER)", "f)) if mask is Mask.BEFORE"),
+            "tie rule": ("../temporal.py", "Op.UNTIL, Tie.LEFTMOST", "Op.UNTIL, Tie.RIGHTMOST"),
+            "mask": ("../temporal.py", "if mask in (Mask.BEFORE, Mask.AFTER)", "if mask is Mask.BEFORE"),
             "strict acceptance": (
                 "tables.py",
                 "self._sum(self.accept, SIGN",

@@ -12,6 +12,7 @@ from ltl.language import Ltl
 from uhat.compiler.dense.graphs import Numbering
 from uhat.compiler.dense.heads import HeadTable, Ranking
 from uhat.compiler.dense.tabulation import Tables, obstacle
+from uhat.compiler.temporal import past_chain, without_marks
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Tie
 
@@ -46,11 +47,9 @@ _NEVER, _ALWAYS = _Guard(FALSE, FALSE), _Guard(TRUE, TRUE)
 
 
 def tables_to_ltl(tables: Tables, model: GraphModel, limits: Limits, effort: Effort) -> Ltl:
-    (_, places, prefix, cycle), (bos, eos, context) = tables.words, model.frame
+    (_, places, prefix, cycle), context = tables.words, model.context
     effort.spend(10 * (len(places) + prefix + cycle + (context or 0)))
-    past = [TRUE]  # For each k: at least k positions lie before this one.
-    for _ in range(max(prefix, context or 0)):
-        past.append(node(Op.PREVIOUS, past[-1]))
+    past = past_chain(max(prefix, context or 0))
     offsets = [both(past[k], negate(past[k + 1])) for k in range(prefix)]
     offsets += (both(past[prefix], modulo(cycle, prefix + k + 1)) for k in range(cycle))
     cases = []
@@ -62,12 +61,9 @@ def tables_to_ltl(tables: Tables, model: GraphModel, limits: Limits, effort: Eff
         with obstacle(f"the formula of {head.name}"):
             guards = _outcome_guards(head, guards, effort)
     formula = guards.get(1, _NEVER).last
-    if bos or eos:
-        from ltl.tokens import without_token
-
+    if model.frame.marks:
         effort.spend(20 * len(postorder(formula)))
-        formula = without_token(formula, bos, "first")[0] if bos else formula
-        formula = without_token(formula, eos, "last")[1] if eos else formula
+        formula = without_marks(formula, model.frame)
     formula = formula if context is None else both(formula, negate(past[context]))
     limits.check_size(len(postorder(formula)), "the formula")
     return Ltl(formula, model.alphabet, "last")

@@ -5,15 +5,17 @@ As BDDs, impossible combinations vanish and equal conditions merge.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
 from automata.alphabet import Alphabet
 from automata.bdd.manager import Bdd, Bdds, fold
 from automata.support.errors import LimitReached
 from automata.support.limits import MAX_ALPHABET, Effort
+from ltl.covers import set_bits
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, atom, both, either, negate, node
-from uhat.compiler.sparse.unions import Unions, members_of
+from uhat.compiler.sparse.unions import Unions
+from uhat.compiler.temporal import head_finds
 from uhat.model.layers import Mask, Tie
 
 GuardTable = dict[int, Bdd]  # Where a node takes each of its values. The guards partition all cases.
@@ -130,7 +132,7 @@ class Guards(Bdds):
         if keys == self.true and mask not in (Mask.BEFORE, Mask.AFTER):
             return self.true
         if (mask, None, keys, keys) not in self._atoms:
-            formula = _exists(mask, tie, self.formula(keys))
+            formula = head_finds(mask, tie, self.formula(keys), self.formula(keys))
             self._atoms[mask, None, keys, keys] = self.variable_for(formula)
         return self._atoms[mask, None, keys, keys]
 
@@ -147,7 +149,7 @@ class Guards(Bdds):
         if (mask, tie, keys, hit) not in atoms:
             if (mask, tie, keys, miss) in atoms and (mask, None, keys, keys) in atoms:
                 return atoms[mask, None, keys, keys] & ~atoms[mask, tie, keys, miss]
-            formula = _chosen(mask, tie, self.formula(keys), self.formula(hit))
+            formula = head_finds(mask, tie, self.formula(keys), self.formula(hit))
             atoms[mask, tie, keys, hit] = self.variable_for(formula)
         return atoms[mask, tie, keys, hit]
 
@@ -195,7 +197,7 @@ class Guards(Bdds):
         if codes.bit_count() > _SHORT_LIST:
             return self._letter_sets.of(codes)
         self.work(3 * codes.bit_count())
-        return any_of(atom(self.alphabet.symbols[code]) for code in members_of(codes))
+        return any_of(atom(self.alphabet.symbols[code]) for code in set_bits(codes))
 
     @cached_property
     def _letter_sets(self) -> Unions[Formula]:
@@ -214,32 +216,3 @@ class Guards(Bdds):
         if low is not FALSE and high is not FALSE and negate(low) is high:
             return node(Op.IFF, test, high)
         return either(both(test, high), both(negate(test), low))
-
-
-def _operators(mask: Mask) -> tuple[Callable[[Formula], Formula], Op, Op, Op, Tie]:
-    """What makes a mask strict, its step, "sometime" and sweep, and the tie rule that takes the nearest."""
-    past = mask not in (Mask.AFTER, Mask.FROM)
-    step = Op.PREVIOUS if past else Op.NEXT
-    strict = (lambda f: node(step, f)) if mask in (Mask.BEFORE, Mask.AFTER) else (lambda f: f)
-    if past:
-        return strict, step, Op.ONCE, Op.SINCE, Tie.RIGHTMOST
-    return strict, step, Op.EVENTUALLY, Op.UNTIL, Tie.LEFTMOST
-
-
-def _exists(mask: Mask, tie: Tie, keys: Formula) -> Formula:
-    strict, _, sometime, _, nearest = _operators(mask)
-    # Heads that take the farthest position use only the strict "sometime", even of `true`.
-    found = strict(TRUE if keys is TRUE and tie is nearest else node(sometime, keys))
-    return node(Op.EVENTUALLY, found) if mask is Mask.ALL else found
-
-
-def _chosen(mask: Mask, tie: Tie, keys: Formula, hit: Formula) -> Formula:
-    strict, step, sometime, sweep, nearest = _operators(mask)
-    if tie is nearest:
-        found = strict(hit if keys is TRUE else node(sweep, negate(keys), hit))
-    else:
-        found = strict(node(sometime, both(hit, negate(node(step, node(sometime, keys))))))
-    # A head without a mask sees what a head that looks back sees from the last position.
-    if mask is Mask.ALL and tie is nearest:
-        found = both(negate(node(Op.NEXT, TRUE)), found)
-    return node(Op.EVENTUALLY, found) if mask is Mask.ALL else found

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 
 from automata.alphabet import Alphabet
 from automata.bdd.manager import Bdd
-from ltl.formula import TRUE, Formula, Op, both, modulo, negate, node
+from ltl.formula import Op, both, modulo, negate, node
 from ltl.language import Ltl
 from uhat.compiler.sparse.guards import Guards, GuardTable
+from uhat.compiler.temporal import past_chain, without_marks
 from uhat.model.frame import Frame
 from uhat.model.graph import PositionTable
 
@@ -39,7 +40,7 @@ class Clock:
             beyond = node(Op.ONCE, modulo(exact + 1, 0))
             cases = [both(modulo(exact + 1, k + 1), negate(beyond)) for k in range(exact)]
         else:
-            past = _past(exact)
+            past = past_chain(exact)
             beyond, cases = past[-1], [both(past[k], negate(past[k + 1])) for k in range(exact)]
         cases += [] if self.open is None else [beyond]
         self._digits = guards.digits(cases)
@@ -103,21 +104,16 @@ class Clock:
 
     def unframed(self, ltl: Ltl, letters: Alphabet) -> Ltl:
         """From a formula about the tokens that a model runs on to one about the word."""
-        frame, formula = self.frame, ltl.formula
+        frame = self.frame
         if frame == Frame():
             return ltl
-        from ltl.tokens import without_token
-
-        if frame.bos:
-            formula = without_token(formula, frame.bos, "first")[0]
-        if frame.eos:
-            formula = without_token(formula, frame.eos, "last")[1]
+        formula = without_marks(ltl.formula, frame)
         if frame.context is not None:
             tokens = frame.context + len(frame.marks)
             if self._counts(tokens):
                 too_long = node(Op.ONCE, modulo(tokens + 1, frame.context + 1))
             else:
-                too_long = _past(frame.context)[-1]
+                too_long = past_chain(frame.context)[-1]
             formula = both(formula, negate(too_long))
         return Ltl(formula, letters, "last", ltl.names if not frame.marks else {})
 
@@ -130,11 +126,3 @@ class Clock:
             digits = self.guards.digits([modulo(length, k + 1) for k in range(length)])
             self._cycles[length] = self.guards.spelled(digits, length)
         return self._cycles[length]
-
-
-def _past(length: int) -> list[Formula]:
-    """For each k up to `length`: at least k positions lie before this one."""
-    formulas = [TRUE]
-    for _ in range(length):
-        formulas.append(node(Op.PREVIOUS, formulas[-1]))
-    return formulas

@@ -5,7 +5,7 @@ A set of items is an integer with a bit for each, from the lowest.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -31,11 +31,3 @@ class Unions(Generic[Item]):
                 union = self._join(self.of(lower, first), union)
             self._known[first, members] = union
         return union
-
-
-def members_of(members: int) -> Iterator[int]:
-    """In ascending order."""
-    while members:
-        lowest = members & -members
-        yield lowest.bit_length() - 1
-        members ^= lowest

@@ -21,10 +21,10 @@ from ltl.formula import (
     either,
     modulo,
     negate,
-    node,
     postorder,
 )
 from ltl.language import Ltl
+from uhat.compiler.temporal import head_finds
 from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import FOLDING, Reference, choose, operands, period
 from uhat.notations.brasp.lines import Line, Selector
@@ -33,9 +33,6 @@ from uhat.notations.brasp.scores import CaseSplitter
 
 # From a formula to the one for: the search finds a position, and the first formula holds there.
 Fetch = Callable[[Formula], Formula]
-
-_BACK = Op.PREVIOUS, Op.ONCE, Op.SINCE, Tie.RIGHTMOST
-_AHEAD = Op.NEXT, Op.EVENTUALLY, Op.UNTIL, Tie.LEFTMOST
 
 
 def program_to_formula(program: Program, limits: Limits, effort: Effort) -> Ltl:
@@ -141,20 +138,6 @@ def _chosen(mask: Mask, tie: Tie, keys: Formula, value: Formula) -> Formula:
     hit = both(keys, value)
     if hit is FALSE or (keys is not TRUE and keys is negate(value)):
         return FALSE
-    step, sometime, sweep, nearest_tie = _AHEAD if mask in (Mask.AFTER, Mask.FROM) else _BACK
-    nearest = tie is nearest_tie
-    if keys is TRUE and (nearest or hit is TRUE):
-        found = hit
-    elif hit is keys:
-        found = node(sometime, keys)
-    elif nearest:
-        found = node(sweep, negate(keys), hit)
-    else:
-        earlier = node(step, keys if keys is TRUE else node(sometime, keys))
-        found = node(sometime, both(hit, negate(earlier)))
-    if mask is not Mask.ALL:
-        return node(step, found) if mask is Mask.BEFORE or mask is Mask.AFTER else found
-    # A search without a mask finds what one that looks back finds from the last position.
-    if nearest and hit is not keys:
-        found = both(negate(node(Op.NEXT, TRUE)), found)
-    return node(Op.EVENTUALLY, found) if found is not TRUE else TRUE
+    if hit is TRUE and mask not in (Mask.BEFORE, Mask.AFTER):
+        return TRUE
+    return head_finds(mask, tie, keys, hit)
