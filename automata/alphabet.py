@@ -83,6 +83,16 @@ class Alphabet:
         rows = product((0, 1), repeat=len(self.symbols))
         return Alphabet(_set_text(compress(self.symbols, row)) for row in rows)
 
+    def spelled_propositions(self) -> Alphabet | None:
+        """The propositions whose sets are the symbols, in any order, if there are such."""
+        if self.propositional or "{}" not in self.index:
+            return None
+        names = set(_names(max(self.symbols, key=len)[1:-1])) - {""}
+        if len(names) > MAX_SPELLED_PROPOSITIONS or self.size != 1 << len(names):
+            return None
+        propositions = Alphabet(names, propositional=True)
+        return propositions if propositions.spelled_out().index.keys() == self.index.keys() else None
+
     def word(self, typed: str | Iterable[str | Iterable[str]]) -> list[Letter]:
         """The checked letters of a non-empty word, given as text or letter by letter.
 

@@ -13,7 +13,7 @@ from automata.support.numbers import format_number
 from automata.trace import Trace
 from ltl.evaluator import positions
 from ltl.formula import Formula, flatten, unflatten
-from ltl.letters import spelled_atoms, spelled_propositions
+from ltl.letters import spelled_atoms
 from ltl.measures import dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
 
@@ -71,8 +71,8 @@ class Ltl(Language):
 
     def over(self, alphabet: Alphabet) -> Ltl:
         """Over the spelled-out sets of propositions that include its own, a formula keeps its meaning."""
-        spelled = spelled_propositions(alphabet) if self.alphabet.propositional else None
-        if spelled is not None and set(spelled).issuperset(self.alphabet.symbols):
+        spelled = alphabet.spelled_propositions() if self.alphabet.propositional else None
+        if spelled and set(spelled.symbols).issuperset(self.alphabet.symbols):
             images = substitute([self.formula, *self.names], spelled_atoms(spelled))
             names = {images[f]: name for f, name in self.names.items()}
             return Ltl(images[self.formula], alphabet, self.at, names)

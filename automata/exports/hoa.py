@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
 from automata.dfa.operations import edges
-from automata.reading.symbols import read_symbols
-from automata.support.errors import InputError
-from automata.support.limits import MAX_SPELLED_PROPOSITIONS, Limits
-from automata.support.source import Source
+from automata.support.limits import Limits
 from automata.symbolic.dfa import SymbolicDfa
 from automata.symbolic.diagrams import ALWAYS
 from automata.symbolic.formulas import LabelPrinter
@@ -74,7 +70,8 @@ def _with_conditions(dfa: SymbolicDfa, limits: Limits) -> _Labelling:
 
 def _with_letters(dfa: Dfa, limits: Limits) -> _Labelling:
     """Each letter gets an alias."""
-    propositions = _propositions(dfa.alphabet)
+    spelled = dfa.alphabet.spelled_propositions()
+    propositions = spelled if spelled and spelled.spelled_out() == dfa.alphabet else None
     names = (propositions or dfa.alphabet).symbols
     limits.check_size((dfa.states + len(names)) * dfa.alphabet.size, "the HOA automaton")
     aliases = []
@@ -88,21 +85,6 @@ def _with_letters(dfa: Dfa, limits: Limits) -> _Labelling:
 
     rows = [{q: label(symbols) for q, symbols in edges(dfa, state).items()} for state in range(dfa.states)]
     return _Labelling(names, aliases, rows)
-
-
-def _propositions(alphabet: Alphabet) -> Alphabet | None:
-    """The propositions whose `spelled_out` this alphabet is, if any."""
-
-    if alphabet.symbols[0] != "{}" or alphabet.bits > MAX_SPELLED_PROPOSITIONS:
-        return None
-    if (full := alphabet.symbols[-1]) == "{}":
-        return Alphabet([], propositional=True)
-    try:
-        names = read_symbols(Source("", full), 1, len(full) - 1, comments=False).symbols
-    except InputError:
-        return None
-    candidate = Alphabet(names, propositional=True)
-    return candidate if candidate.size == alphabet.size and candidate.spelled_out() == alphabet else None
 
 
 def _string(text: str) -> str:

@@ -15,7 +15,6 @@ from automata.support.quoting import shorten
 from automata.support.source import Source
 from ltl.formula import Formula
 from ltl.language import End, Ltl
-from ltl.letters import spelled_propositions
 from ltl.syntax.native import NativeScanner, is_name
 from ltl.syntax.position import natural_end
 from ltl.syntax.scanner import Scanner
@@ -48,7 +47,7 @@ def read_ltl(source: Source, options: ReadOptions) -> Ltl:
 
 
 def _atoms_of(alphabet: Alphabet | None) -> set[str]:
-    return {*alphabet.symbols, *(spelled_propositions(alphabet) or ())} if alphabet else set()
+    return {*alphabet.symbols, *(alphabet.spelled_propositions() or alphabet).symbols} if alphabet else set()
 
 
 def _last_formula(scanner: Scanner, alphabet: Alphabet | None, at: End | None, names: _Names = ()) -> Ltl:
