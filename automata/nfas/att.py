@@ -7,8 +7,7 @@ first line begins with the start state.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection
 
 from automata.nfas.language import Automaton, Move, assemble_automaton, is_empty_label
 from automata.reading.options import ReadOptions
@@ -20,16 +19,11 @@ _WEIGHT = re.compile(r"(?i)[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]
 _FORM = "write an arc as SOURCE TARGET SYMBOL, and an accepting state alone on its line"
 
 
-class _Line(NamedTuple):
-    offset: int
-    fields: list[str]
-
-
 def read_att(source: Source, options: ReadOptions) -> Automaton:
-    lines = list(_lines(source))
+    lines = [(line.start(), fields) for line in re.finditer(".+", source.text) if (fields := line[0].split())]
     if not lines:
         raise source.error(0, "there is no automaton", _FORM)
-    arcs = [line.fields for line in lines if len(line.fields) > 2]
+    arcs = [fields for _, fields in lines if len(fields) > 2]
     width = 3 if _lacks_outputs(arcs) else 4
     numbered = all(arc[2].isdigit() for arc in arcs)
     known = options.known_symbols()
@@ -57,14 +51,6 @@ def read_att(source: Source, options: ReadOptions) -> Automaton:
     moves += [Move(*ends, frozenset(symbols)) for ends, symbols in labels.items()]
     final = [state for state, accepts in accepting.items() if accepts]
     return assemble_automaton(len(states), [0], final, moves, Mentions(source, offsets), options.alphabet)
-
-
-def _lines(source: Source) -> Iterator[_Line]:
-    offset = 0
-    for line in source.text.split("\n"):
-        if fields := line.split():
-            yield _Line(offset, fields)
-        offset += len(line) + 1
 
 
 def _lacks_outputs(arcs: list[list[str]]) -> bool:

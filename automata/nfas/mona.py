@@ -20,33 +20,34 @@ from automata.support.numbers import counted
 from automata.support.quoting import listing
 from automata.support.source import Source
 
-_RULES = r"""
+_NAME = "[a-z][a-z0-9_]*"
+_RULES = rf"""
 ?start: conjunction | start OR conjunction -> binary
 ?conjunction: literal | conjunction AND literal -> binary
 ?literal: NAME -> name | "~" literal -> negation | "(" start ")"
 OR: "|"
 AND: "&"
-NAME: /[a-z][a-z0-9_]*/
+NAME: /{_NAME}/
 %ignore /\s+/
 """
 _CONSTANTS = {"true": -1, "false": 0}
 
 
-class _Postfix:
-    def name(self, parts: list[Any]) -> list[str]:
-        return [str(parts[0])]
+class _Letters:
+    """The grammar's actions, which give the letters that satisfy a formula."""
 
-    def negation(self, parts: list[list[str]]) -> list[str]:
-        parts[0].append("~")
-        return parts[0]
+    def __init__(self, truths: Mapping[str, int]) -> None:
+        self._truths = truths
+
+    def name(self, parts: list[str]) -> int:
+        return self._truths[parts[0]]
+
+    def negation(self, parts: list[int]) -> int:
+        return ~parts[0]
 
     def binary(self, parts: list[Any]) -> Any:
-        shorter, longer = sorted(parts[::2], key=len)  # Both operators commute.
-        longer += [*shorter, parts[1].value]
-        return longer
-
-
-_FORMULA = Grammar(_RULES, _Postfix())
+        left, sign, right = parts
+        return left & right if sign == "&" else left | right
 
 
 class Drawing(NamedTuple):
@@ -67,10 +68,10 @@ def guarded_moves(
             text: _matching(source, label, [truths[name] for name in names]) for text, label in labels.items()
         }
     else:
-        formulas = {text: _postfix(source, label) for text, label in labels.items()}
-        names = sorted({step for steps in formulas.values() for step in steps} - {*"|&~", *_CONSTANTS})
+        names = sorted({name for text in labels for name in re.findall(_NAME, text)} - _CONSTANTS.keys())
         alphabet, truths = _letters(source, options, names)
-        sets = {text: _satisfying(steps, {**truths, **_CONSTANTS}) for text, steps in formulas.items()}
+        grammar = Grammar(_RULES, _Letters(truths | _CONSTANTS))
+        sets = {text: _satisfying(source, label, grammar) for text, label in labels.items()}
     symbols = {
         text: frozenset(symbol for code, symbol in enumerate(alphabet.symbols) if letters >> code & 1)
         for text, letters in sets.items()
@@ -129,23 +130,10 @@ def _matching(source: Source, label: Id, tracks: Sequence[int]) -> int:
     return letters
 
 
-def _postfix(source: Source, label: Id) -> list[str]:
+def _satisfying(source: Source, label: Id, grammar: Grammar) -> int:
     try:
-        steps: list[str] = _FORMULA.parse(Source("", label.text))
+        letters: int = grammar.parse(Source("", label.text))
     except InputError:
         problem = "this label is neither MONA's bit patterns nor a formula with ~, & and |"
         raise source.error(label.offset, problem) from None
-    return steps
-
-
-def _satisfying(steps: Sequence[str], truths: Mapping[str, int]) -> int:
-    stack: list[int] = []
-    for step in steps:
-        if step == "~":
-            stack.append(~stack.pop())
-        elif step in ("&", "|"):
-            right, left = stack.pop(), stack.pop()
-            stack.append(left & right if step == "&" else left | right)
-        else:
-            stack.append(truths[step])
-    return stack[0]
+    return letters
