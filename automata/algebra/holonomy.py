@@ -53,7 +53,6 @@ class Orbit:
         self.root, self.states = root, states
         self.orders = {root: states}  # Each set as the first shortest word from the root leaves it.
         self.depths = {root: 0}
-        self._arrivals: dict[int, Step] = {}
 
     def steps(self, node: int, order: list[int]) -> Iterator[Step]:
         for letter, target in enumerate(self._graph[node]):
@@ -69,15 +68,10 @@ class Orbit:
                     yield step
                 else:
                     self.orders[step.target], self.depths[step.target] = step.order, self.depths[node] + 1
-                    self._arrivals[step.target] = step
                     queue.append(step.target)
 
     def way_to(self, node: int) -> Codes:
-        word = []
-        while node != self.root:
-            node, letter, _, _ = self._arrivals[node]
-            word.append(letter)
-        return word[::-1]
+        return [] if node == self.root else route(self._graph, self.root, [node])
 
     def way_back(self, node: int) -> Codes:
         return [] if node == self.root else route(self._graph, node, [self.root])
