@@ -1,4 +1,4 @@
-"""The evaluator's `Columns` in numpy, for long words on large models.
+"""The operations of `columns.Lists` in numpy, for long words on large models.
 
 Each column carries a bound on its entries. An operation uses machine integers only where the bounds show that
 nothing overflows, and Python's integers otherwise.

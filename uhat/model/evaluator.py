@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from automata.alphabet import Word
 from automata.trace import Trace
 from uhat.model.attention import Column
-from uhat.model.columns import Columns, Lists
+from uhat.model.columns import Lists
 from uhat.model.graph import Graph, LetterTable, PositionTable, Read, Value
 from uhat.model.layers import Affine, Attention, Mask, Matrices, NamedValue, Number, Positions, Relu, Row, Tie
 
@@ -31,7 +31,7 @@ class _Coordinate(NamedTuple):
 class _Step(NamedTuple):
     """`operation(constants, *columns at sources)` gives a new column."""
 
-    operation: str  # A method of `Columns`.
+    operation: str  # A method of `Lists` and of `Arrays`.
     constants: Any
     sources: tuple[int, ...]
 
@@ -48,7 +48,7 @@ class _Program(NamedTuple):
     def run(self, word: Word) -> list[Column]:
         length = len(word)
         work = length * self.terms + min(length, self.entries) ** 2 * self.ranks
-        maker: Columns[Any] = Lists(word)
+        maker: Any = Lists(word)
         if length >= SHORTEST_ARRAY and work >= WORTH_ARRAYS:
             from uhat.model.arrays import Arrays
 
