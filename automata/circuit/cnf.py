@@ -51,6 +51,13 @@ class Solver(Gates):
             yield progress
         return satisfiable
 
+    def lower(self, progress: int, bits: Iterable[int]) -> Generator[int, None, None]:
+        """Make the last model the least in the order of `bits`, and require it."""
+        for bit in bits:
+            # A failed attempt leaves the last model in place, and that one has the bit set.
+            clear = not self.value(bit) or (yield from self.solve_in_turns(progress, bit ^ 1))
+            self.require(bit ^ clear)
+
     def value(self, literal: int) -> bool:
         """In the last model. Ask only for variables and for gates that were encoded by then."""
         node = literal >> 1

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 
 from automata.bdd.manager import Bdd, fold
 from automata.bdd.ordering import by_structure
@@ -23,7 +23,7 @@ _SMALL = 32
 def search(circuit: Circuit, request: Request) -> Search:
     system = System(circuit, by_structure(circuit))
     inputs, constraint = system.variables(system.inputs), system.function(circuit.constraint)
-    compose = _Composer(system)
+    compose = _composer(system)
     # `steps[k]` holds the inputs and states that lead into `layers[k]`. A layer has every state whose
     # nearest acceptance is that many steps away, and perhaps nearer ones.
     layers, steps, reached = [system.goal], list[Bdd](), system.false
@@ -45,27 +45,22 @@ def search(circuit: Circuit, request: Request) -> Search:
     return Found.of_word(system.first_path([system.start, *layers[-2::-1]], backward=True)[0], request)
 
 
-class _Composer:
-    """Puts each latch's next value in its place."""
+def _composer(system: System) -> Callable[[Bdd], Bdd]:
+    """The function that puts each latch's next value in its place."""
 
-    def __init__(self, system: System) -> None:
-        self.system = system
+    def following(variable: int) -> Bdd:
+        return system.function(system.next[system.latch_of[variable]])
 
-    def __call__(self, states: Bdd) -> Bdd:
-        system = self.system
+    substitution = cache(lambda: Bdd.make_substitution([(v, following(v)) for v in system.now]))
+
+    def compose(states: Bdd) -> Bdd:
         # The library's substitution walks all variables on every call.
         if states.node_count() * 20 < len(system.now):
             known = {system.true: system.true, system.false: system.false}
-            return fold(states, known, lambda v, high, low: self._next(system.latch_of[v]).ite(high, low))
-        return self._substitute(states)
+            return fold(states, known, lambda v, high, low: following(v).ite(high, low))
+        return states.substitute(substitution())
 
-    @cached_property
-    def _substitute(self) -> Callable[[Bdd], Bdd]:
-        substitution = Bdd.make_substitution([(v, self._next(k)) for k, v in enumerate(self.system.now)])
-        return lambda states: states.substitute(substitution)
-
-    def _next(self, latch: int) -> Bdd:
-        return self.system.function(self.system.next[latch])
+    return compose
 
 
 def _has_start(states: Bdd) -> bool:

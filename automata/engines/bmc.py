@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
-
 from automata.circuit.circuit import Circuit
 from automata.circuit.cnf import Solver
 from automata.circuit.gates import FALSE
@@ -32,16 +30,6 @@ def search(circuit: Circuit, request: Request) -> Search:
         letters.reverse()
     if request.first:
         solver.require(accept)
-        yield from _lower(solver, [bit for letter in letters for bit in letter], len(letters) - 1)
+        yield from solver.lower(len(letters) - 1, [bit for letter in letters for bit in letter])
     word = [sum(solver.value(bit) << k for k, bit in enumerate(reversed(letter))) for letter in letters]
     return Found.of_word(word, request)
-
-
-def _lower(solver: Solver, bits: list[int], progress: int) -> Generator[int, None, None]:
-    """Make the solver's model the least in the order of `bits`."""
-    for bit in bits:
-        # A failed attempt leaves the last model in place, and that one has the bit set.
-        if solver.value(bit) and not (yield from solver.solve_in_turns(progress, bit ^ 1)):
-            solver.require(bit)
-        else:
-            solver.require(bit ^ 1)

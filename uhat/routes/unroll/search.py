@@ -110,9 +110,7 @@ class BoundedWords:
         letters = self.letters[:length] if self.starts_at_zero else self.letters[-length:]
         if request.first:
             solver.require(self.exceeds[length] ^ 1)
-            for bit in (bit for letter in letters for bit in reversed(letter)):
-                clear = not solver.value(bit) or (yield from solver.solve_in_turns(cleared, bit ^ 1))
-                solver.require(bit ^ clear)
+            yield from solver.lower(cleared, [bit for letter in letters for bit in reversed(letter)])
         codes = (sum(solver.value(bit) << k for k, bit in enumerate(letter)) for letter in letters)
         return Found.of_word([min(code, self.alphabet.size - 1) for code in codes], request)
 
