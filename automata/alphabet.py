@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import compress, islice, product
 
 from automata.support.errors import InputError
@@ -19,12 +20,16 @@ Word = Sequence[Letter]
 _SET = rf"\{{(?:[\s,]|{QUOTED}|[^\s,{{}}]++)*+\}}"
 
 
+@dataclass(init=False, unsafe_hash=True)
 class Alphabet:
     """An ordered list of distinct symbols, or with `propositional` the sets over sorted names.
 
     Each letter has a code, and codes ascend in alphabet order. A symbol's code is its index. A set's
     code is its bit vector, with the first name as the highest bit.
     """
+
+    symbols: tuple[str, ...]
+    propositional: bool
 
     def __init__(self, symbols: Iterable[str], *, propositional: bool = False) -> None:
         listed = [_checked(symbol) for symbol in islice(symbols, MAX_ALPHABET + 1)]
@@ -38,14 +43,6 @@ class Alphabet:
         if len(self.index) != len(listed):
             twice = next(s for k, s in enumerate(self.symbols) if self.index[s] != k)
             raise InputError(f"the symbol {twice!r} is listed twice", "remove one")
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Alphabet):
-            return NotImplemented
-        return (self.symbols, self.propositional) == (other.symbols, other.propositional)
-
-    def __hash__(self) -> int:
-        return hash((self.symbols, self.propositional))
 
     def __repr__(self) -> str:
         return f"Alphabet({list(self.symbols)}{', propositional=True' if self.propositional else ''})"

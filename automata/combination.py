@@ -35,10 +35,10 @@ class Combination(Language):
     given: tuple[Language, ...]
     nodes: tuple[int | Operation, ...]
 
-    @property
+    @cached_property
     def parts(self) -> list[Language]:
         """Over one alphabet."""
-        return self._parts
+        return align(self.given)
 
     @property
     def alphabet(self) -> Alphabet:  # type: ignore[override]
@@ -112,10 +112,6 @@ class Combination(Language):
     def __repr__(self) -> str:
         parts, letters = counted(len(self.given), "language"), counted(self.alphabet.size, "letter")
         return f"<Combination of {parts} over {letters}>"
-
-    @cached_property
-    def _parts(self) -> list[Language]:
-        return align(self.given)
 
 
 class _Table:

@@ -91,6 +91,9 @@ class Language(ABC):
         """Without what private properties have cached."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
+    def __repr__(self) -> str:
+        return self._shown("text") or super().__repr__()
+
     def _repr_html_(self) -> str | None:
         return self._shown("html")
 

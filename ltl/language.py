@@ -91,8 +91,5 @@ class Ltl(Language):
         formula, *named = map(unflatten(rows).__getitem__, roots)
         vars(self).update(state, formula=formula, names=dict(zip(named, state["names"], strict=True)))
 
-    def __repr__(self) -> str:
-        return self._shown("text") or ""
-
     def _verdict(self, where: int, word: Word) -> bool:
         return bool(where >> (0 if self.at == "first" else len(word) - 1) & 1)

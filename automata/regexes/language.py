@@ -85,6 +85,3 @@ class Regex(Language):
         letters = frozenset(alphabet.symbols)
         nodes = (n if n.symbols <= letters else n._replace(symbols=n.symbols & letters) for n in self.pattern)
         return Regex(alphabet, tuple(nodes))
-
-    def __repr__(self) -> str:
-        return self._shown("text") or ""

@@ -10,6 +10,7 @@ from functools import cache
 from automata.support.errors import InputError
 from automata.support.limits import MAX_DIGITS
 from automata.support.notes import note
+from automata.support.quoting import shorten
 
 _NUMBER = re.compile(
     r"\s*(?P<sign>[-+−–]?)\s*(?P<whole>[0-9]*)(?:\.(?P<part>[0-9]*))?(?:[eE](?P<exponent>[-+−]?[0-9]+))?"
@@ -25,24 +26,20 @@ def parse_rational(text: str) -> Fraction:
     sign, whole, part, power, below = number.groups("") if number else [""] * 5
     if not whole and not part:
         hint = "write a number such as 3, -2/7, 0.1 or 1e-3"
-        raise InputError(f"{_shown(text)} is not a rational number", hint)
+        raise InputError(f"{shorten(text)} is not a rational number", hint)
     exponent = (parse_integer(power.replace("−", "-")) if power else 0) - len(part)
     digits, (up, down) = whole + part, (exponent, 0) if exponent > 0 else (0, -exponent)
     if len(digits) + up > MAX_DIGITS or len(below or "1") + down > MAX_DIGITS:
         raise _too_long(text)
     denominator = parse_integer(below) if below else 1
     if denominator == 0:
-        raise InputError(f"{_shown(text)} has a zero denominator", "write a fraction such as 1/3")
+        raise InputError(f"{shorten(text)} has a zero denominator", "write a fraction such as 1/3")
     numerator = parse_integer(digits) * 10**up
     return Fraction(numerator if sign in ("", "+") else -numerator, denominator * 10**down)
 
 
-def _shown(text: str) -> str:
-    return text if len(text) <= 40 else text[:37] + "..."
-
-
 def _too_long(text: str) -> InputError:
-    return InputError(f"the number {_shown(text)} has more than {MAX_DIGITS:,} digits, which is the limit")
+    return InputError(f"the number {shorten(text)} has more than {MAX_DIGITS:,} digits, which is the limit")
 
 
 def parse_integer(digits: str) -> int:

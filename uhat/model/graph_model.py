@@ -31,9 +31,9 @@ class GraphModel(Language):
     frame: Frame = Frame()  # noqa: RUF009  (The graph is over `frame.tokens`.)
     wording: str | None = None  # The DSL text that it was read from, without its blanks and comments.
 
-    @property
+    @cached_property
     def alphabet(self) -> Alphabet:  # type: ignore[override]
-        return self._letters
+        return self.frame.letters(self.graph.alphabet)
 
     @property
     def matrices(self) -> Model:
@@ -73,10 +73,6 @@ class GraphModel(Language):
     def __repr__(self) -> str:
         heads, letters = counted(len(self.graph.heads), "head"), counted(self.alphabet.size, "letter")
         return f"<Model with {heads} over {letters}>"
-
-    @cached_property
-    def _letters(self) -> Alphabet:
-        return self.frame.letters(self.graph.alphabet)
 
     @cached_property
     def _evaluator(self) -> Evaluator:

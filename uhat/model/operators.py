@@ -12,7 +12,7 @@ from typing import NamedTuple
 from automata.support.errors import InputError
 from automata.support.limits import MAX_BITS, Limits
 from automata.support.numbers import format_number
-from automata.support.quoting import quote
+from automata.support.quoting import listing, quote
 from uhat.model.bounds import Bound
 from uhat.model.gadgets import FEW_CASES, Gadgets, too_many_digits
 from uhat.model.graph import ZERO, Graph, Value, plain
@@ -144,8 +144,8 @@ class Operators:
     def symbol_of(self, category: Category, symbol: str) -> Category:
         """One symbol everywhere, to compare with the category."""
         if symbol not in category.codes:
-            listed = " ".join(map(quote, [*category.codes][:20])) + " ..." * (len(category.codes) > 20)
-            raise InputError(f"this category has no symbol {quote(symbol)}", f"its symbols are: {listed}")
+            hint = f"its symbols are: {listing([*category.codes])}"
+            raise InputError(f"this category has no symbol {quote(symbol)}", hint)
         return Category(category.codes[symbol], {symbol: category.codes[symbol]})
 
     def indicators(self, category: Category) -> dict[str, Value]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import colorsys
-import unicodedata
 from html import escape
+
+from rich.cells import cell_len
 
 from automata.alphabet import Word
 from uhat.succinctness.tilings.tiling import Tile, Tiling
@@ -21,10 +22,10 @@ def grid_text(tiling: Tiling, word: Word) -> str:
     if hidden > 1:
         del rows[_MOST_TEXT_ROWS // 2 : -_MOST_TEXT_ROWS // 2]
     digits = len(str(rows[0][0])) if rows else 0
-    width = max((_width(_printable(name)) for _, row in rows for name in row), default=0)
+    width = max((cell_len(_printable(name)) for _, row in rows for name in row), default=0)
     lines = []
     for number, row in rows:
-        cells = (name + " " * (width - _width(name)) for name in map(_printable, row))
+        cells = (name + " " * (width - cell_len(name)) for name in map(_printable, row))
         lines.append(f"{number:>{digits}} | {' '.join(cells)}".rstrip())
     if hidden > 1:
         lines.insert(_MOST_TEXT_ROWS // 2, f"{'':>{digits}} | ... {hidden:,} more rows")
@@ -38,7 +39,9 @@ def grid_svg(tiling: Tiling, word: Word) -> str:
     colours = dict.fromkeys(colour for name in numbers for colour in tiling.tiles[name])
     fills = {colour: _fill(k) for k, colour in enumerate(colours)}
     legend_top = len(rows) * _SIDE + _MARGIN
-    widest = max([_SIDE * len(row) for row in rows] + [20 + _CHARACTER * _width(c) for c in fills], default=0)
+    widest = max(
+        [_SIDE * len(row) for row in rows] + [20 + _CHARACTER * cell_len(c) for c in fills], default=0
+    )
     width, height = widest + 2 * _MARGIN, legend_top + len(fills) * _LEGEND_LINE + 2 * _MARGIN
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
@@ -66,7 +69,7 @@ def _tile_svg(number: int, name: str, tile: Tile, fills: dict[str, str]) -> str:
         f'<polygon points="{corners} {middle},{middle}" fill="{fills[colour]}"/>'
         for corners, colour in zip(_CORNERS, tile, strict=True)
     )
-    size = min(13, 1.5 * _SIDE / max(1, _width(label)))
+    size = min(13, 1.5 * _SIDE / max(1, cell_len(label)))
     return (
         f'<g id="t{number}">{triangles}<rect width="{_SIDE}" height="{_SIDE}" fill="none" stroke="#555"/>'
         f'<text x="{middle}" y="{middle + size / 3:.1f}" font-size="{size:.1f}" text-anchor="middle">'
@@ -82,7 +85,3 @@ def _fill(number: int) -> str:
 
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in text)
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text)
