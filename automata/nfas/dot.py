@@ -8,7 +8,7 @@ from automata.alphabet import Alphabet
 from automata.nfas.dot_graph import Attributes, DotEdge, DotGraph, Id, read_graph, shown_text
 from automata.nfas.labels import aalpy_label, drawn_label, own_label, own_symbols
 from automata.nfas.language import Automaton, Move, assemble_automaton
-from automata.nfas.mona import Drawing, guarded_moves
+from automata.nfas.mona import guarded_moves
 from automata.reading.options import ReadOptions
 from automata.reading.symbols import Mentions
 from automata.support.errors import InputError
@@ -30,7 +30,7 @@ def read_dot(source: Source, options: ReadOptions) -> Automaton:
     arrows = [(states[e.source], states[e.target], _label(e)) for e in edges if e.source not in markers]
     offsets: dict[str, int] = {}
     if graph.name == "MONA_DFA":
-        alphabet, starts, moves = guarded_moves(source, options, Drawing(starts, arrows))
+        alphabet, starts, moves = guarded_moves(source, options, starts, arrows)
         return assemble_automaton(len(states), starts, accepting, moves, Mentions(source, offsets), alphabet)
     declared = _declared_alphabet(source, graph) or options.alphabet
     known = declared.index if declared else options.known_symbols()

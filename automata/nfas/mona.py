@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from automata.alphabet import Alphabet
 from automata.nfas.dot_graph import Id
@@ -31,6 +31,7 @@ NAME: /{_NAME}/
 %ignore /\s+/
 """
 _CONSTANTS = {"true": -1, "false": 0}
+_Arrows = list[tuple[int, int, Id]]  # A source, a target and a label.
 
 
 class _Letters:
@@ -50,18 +51,13 @@ class _Letters:
         return left & right if sign == "&" else left | right
 
 
-class Drawing(NamedTuple):
-    starts: list[int]
-    arrows: list[tuple[int, int, Id]]
-
-
 def guarded_moves(
-    source: Source, options: ReadOptions, drawing: Drawing
+    source: Source, options: ReadOptions, starts: list[int], arrows: _Arrows
 ) -> tuple[Alphabet, list[int], list[Move]]:
     """The letters, which spell out the sets of propositions, the start states and the moves."""
-    starts, labels = drawing.starts, {label.text: label for *_, label in reversed(drawing.arrows)}
+    labels = {label.text: label for *_, label in reversed(arrows)}
     if all(re.fullmatch(r"[01X, \n]*", text) for text in labels):
-        start, first_label = _past_first_arrow(source, drawing)
+        start, first_label = _past_first_arrow(source, starts, arrows)
         starts, names = [start], _track_names(source, options, first_label)
         alphabet, truths = _letters(source, options, names)
         sets = {
@@ -76,7 +72,7 @@ def guarded_moves(
         text: frozenset(symbol for code, symbol in enumerate(alphabet.symbols) if letters >> code & 1)
         for text, letters in sets.items()
     }
-    return alphabet, starts, [Move(here, there, symbols[label.text]) for here, there, label in drawing.arrows]
+    return alphabet, starts, [Move(here, there, symbols[label.text]) for here, there, label in arrows]
 
 
 def _letters(source: Source, options: ReadOptions, names: Sequence[str]) -> tuple[Alphabet, dict[str, int]]:
@@ -95,9 +91,9 @@ def _letters(source: Source, options: ReadOptions, names: Sequence[str]) -> tupl
     return atoms.spelled_out(), truths
 
 
-def _past_first_arrow(source: Source, drawing: Drawing) -> tuple[int, Id]:
+def _past_first_arrow(source: Source, starts: list[int], arrows: _Arrows) -> tuple[int, Id]:
     """MONA's first step reads its Boolean variables, and no letter."""
-    first = [(there, label) for here, there, label in drawing.arrows if here in drawing.starts]
+    first = [(there, label) for here, there, label in arrows if here in starts]
     if len(first) != 1 or set(first[0][1].text) - set("X\n"):
         problem = "the first step tests a variable, which in MONA's automata is a Boolean one and no letter"
         raise source.error(first[0][1].offset if first else 0, problem, "quantify over each free var0")

@@ -27,8 +27,10 @@ def is_deterministic(circuit: Circuit) -> bool:
 
 
 def circuit_to_rnn(circuit: Circuit, limits: Limits) -> Rnn:
-    """A state unit for each latch of a deterministic circuit, and one for the verdict."""
-    """The embedding is the letter's code, and the gate `a & b` is the unit `relu(a + b - 1)`."""
+    """A state unit for each latch of a deterministic circuit, and one for the verdict.
+
+    The embedding is the letter's code, and the gate `a & b` is the unit `relu(a + b - 1)`.
+    """
     state = [*circuit.next] if circuit.accept in circuit.next else [*circuit.next, circuit.accept]
     if len(state) > MAX_WIDTH:
         raise LimitReached(f"the network needs {len(state):,} state units, past the limit of {MAX_WIDTH:,}")
