@@ -89,7 +89,7 @@ class Combination(Language):
         for number in range(root, -1, -1):
             if number in needed and isinstance(node := self.nodes[number], Operation):
                 needed |= {node.left, node.right}
-        table = _Table()
+        table = _Nodes()
         table.copy(Combination(tuple(self.parts), self.nodes), sorted(needed))
         return table.language()
 
@@ -114,7 +114,7 @@ class Combination(Language):
         return f"<Combination of {parts} over {letters}>"
 
 
-class _Table:
+class _Nodes:
     """The nodes of a combination in the making. Equal ones are one, so reuse does not multiply them."""
 
     def __init__(self) -> None:
@@ -146,7 +146,7 @@ class _Table:
 
 def combine(sign: str, left: Language, right: Language) -> Language:
     """Raises `InputError` unless the two can be brought over one alphabet."""
-    table = _Table()
+    table = _Nodes()
     table.node(Operation(sign, table.add(left), table.add(right)))
     align([part for _, part in table.parts.values()])
     return table.language()

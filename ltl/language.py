@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
-from automata.reading.symbols import Mentions
+from automata.reading.symbols import Offsets
 from automata.support.numbers import format_number
 from automata.trace import Trace
 from ltl.evaluator import positions
@@ -30,7 +30,7 @@ class Ltl(Language):
     alphabet: Alphabet
     at: End
     names: Mapping[Formula, str] = field(default_factory=dict)  # Suggested names for `let` lines.
-    undeclared: Mentions | None = None  # Set while the atoms are propositions only for want of an alphabet.
+    undeclared: Offsets | None = None  # Set while the atoms are propositions only for want of an alphabet.
 
     @property
     def adopts_alphabet(self) -> bool:

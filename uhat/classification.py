@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from automata.algebra.classes import CLASSES, Classifier, Verdict
+from automata.algebra.classes import CLASSES, Classifier, Membership
 from automata.algebra.identities import APERIODIC, QUASI_APERIODIC
 from automata.algebra.monoid import Monoid
 from automata.algebra.structure import Structure
@@ -38,14 +38,14 @@ _FARTHEST = {
 def class_report(language: Language, limits: Limits) -> dict[str, object]:
     """Ready for JSON: True, False or None for each of `CLASSES`, and under `evidence` the reasons."""
     facts: dict[str, object] = {"states": None, "semigroup_size": None}
-    guaranteed: dict[str, Verdict] = {}
+    guaranteed: dict[str, Membership] = {}
     try:
         guaranteed = _guaranteed(language, limits)
         dfa = to_compact_dfa(language, limits)
         facts["states"] = dfa.states
         structure = Structure(dfa, limits)
     except LimitReached as stop:
-        verdicts = dict.fromkeys(CLASSES, Verdict(None, {"reason": str(stop)}))
+        verdicts = dict.fromkeys(CLASSES, Membership(None, {"reason": str(stop)}))
     else:
         verdicts = _verdicts(Classifier(structure, star_free="star_free" in guaranteed))
         with suppress(LimitReached):
@@ -58,16 +58,16 @@ def class_report(language: Language, limits: Limits) -> dict[str, object]:
     return {**answers, **facts, "evidence": {name: verdict.evidence for name, verdict in verdicts.items()}}
 
 
-def _guaranteed(language: Language, limits: Limits) -> dict[str, Verdict]:
+def _guaranteed(language: Language, limits: Limits) -> dict[str, Membership]:
     """The classes that a formula, program or model is in, whatever it says."""
     if not (language.notation == "ltl" or leads_to(language.notation, "uhat")):
         return {}
     with_positions = {"holds": str(QUASI_APERIODIC)}
     if _has_periodic_positions(language, limits):
-        return {"star_free_mod": Verdict(True, {**with_positions})}
+        return {"star_free_mod": Membership(True, {**with_positions})}
     return {
-        "star_free": Verdict(True, {"holds": str(APERIODIC)}),
-        "star_free_mod": Verdict(True, {**with_positions, "modulus": 1}),
+        "star_free": Membership(True, {"holds": str(APERIODIC)}),
+        "star_free_mod": Membership(True, {**with_positions, "modulus": 1}),
     }
 
 
@@ -83,8 +83,8 @@ def _has_periodic_positions(language: Language, limits: Limits) -> bool:
     return any(isinstance(node, PositionTable) and len(set(node.cycle)) > 1 for node in nodes)
 
 
-def _verdicts(classifier: Classifier) -> dict[str, Verdict]:
-    verdicts: dict[str, Verdict] = {}
+def _verdicts(classifier: Classifier) -> dict[str, Membership]:
+    verdicts: dict[str, Membership] = {}
     for name in CLASSES:
         verdicts[name] = classifier.verdict(name)
         known = (f"{'' if v.answer else 'not '}{n}" for n, v in verdicts.items() if v.answer is not None)

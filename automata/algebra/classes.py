@@ -16,7 +16,7 @@ from automata.dfa.minimization import refine
 from automata.support.errors import LimitReached
 
 
-class Verdict(NamedTuple):
+class Membership(NamedTuple):
     """`answer` is None where a limit was reached. The evidence then has the `reason`."""
 
     answer: bool | None
@@ -32,14 +32,14 @@ class Classifier:
     def __init__(self, structure: Structure, *, star_free: bool = False) -> None:
         self.structure = structure
         self._known_star_free = star_free
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[str, Membership] = {}
 
-    def verdict(self, name: str) -> Verdict:
+    def verdict(self, name: str) -> Membership:
         if name not in self._verdicts:
             try:
                 self._verdicts[name] = CLASSES[name].test(self)
             except LimitReached as stop:
-                self._verdicts[name] = Verdict(None, {"reason": str(stop)})
+                self._verdicts[name] = Membership(None, {"reason": str(stop)})
         return self._verdicts[name]
 
     @cached_property
@@ -48,94 +48,94 @@ class Classifier:
             return None
         return find_counter(self.structure)
 
-    def _star_free(self) -> Verdict:
+    def _star_free(self) -> Membership:
         if self._counter is None:
             return _holds(identities.APERIODIC)
-        return Verdict(False, self._counting(identities.APERIODIC, self._counter))
+        return Membership(False, self._counting(identities.APERIODIC, self._counter))
 
-    def _star_free_mod(self) -> Verdict:
+    def _star_free_mod(self) -> Membership:
         if self.verdict("star_free").answer is None:
             return self.verdict("star_free")
         found = least_modulus(self.structure, self._counter) if self._counter else 1
         if isinstance(found, int):
             return _holds(identities.QUASI_APERIODIC, modulus=found)
         evidence = self._counting(identities.QUASI_APERIODIC, found.counter)
-        return Verdict(False, evidence | {"padding": self.structure.spell(found.padding)})
+        return Membership(False, evidence | {"padding": self.structure.spell(found.padding)})
 
     def _counting(self, law: Identity, counter: Counter) -> Evidence:
         instance = Instance(law, counter.states[0], {"x": counter.word})
         return refutation(self.structure, instance) | {"cycle": counter.states}
 
-    def _r_trivial(self) -> Verdict:
+    def _r_trivial(self) -> Membership:
         states = range(len(self.structure.rows))
         if evidence := loops.refute_order(self.structure, states, identities.R_TRIVIAL):
-            return Verdict(False, evidence)
+            return Membership(False, evidence)
         return _holds(identities.R_TRIVIAL, state_changes=loops.longest_path(self.structure, lambda _: True))
 
-    def _l_trivial(self) -> Verdict:
+    def _l_trivial(self) -> Membership:
         return self._unless(pairs.refute_l_triviality, ["definite"], identities.L_TRIVIAL)
 
-    def _two_variable(self) -> Verdict:
+    def _two_variable(self) -> Membership:
         return self._unless(pairs.refute_two_variables, ["r_trivial", "definite"], identities.TWO_VARIABLE)
 
-    def _locally_testable(self) -> Verdict:
+    def _locally_testable(self) -> Membership:
         local = identities.LOCALLY_IDEMPOTENT, identities.LOCALLY_COMMUTATIVE
         return self._unless(pairs.refute_local_testability, ["definite"], *local)
 
-    def _definite(self) -> Verdict:
+    def _definite(self) -> Membership:
         found = loops.definiteness(self.structure)
         if isinstance(found, int):
             return _holds(identities.DEFINITE, last_letters=found)
-        return Verdict(False, found)
+        return Membership(False, found)
 
-    def _stutter_invariant(self) -> Verdict:
+    def _stutter_invariant(self) -> Membership:
         evidence = loops.refute_stuttering(self.structure)
-        return Verdict(False, evidence) if evidence else _holds(identities.STUTTER)
+        return Membership(False, evidence) if evidence else _holds(identities.STUTTER)
 
-    def _finite(self) -> Verdict:
+    def _finite(self) -> Membership:
         if evidence := loops.refute_finiteness(self.structure):
-            return Verdict(False, evidence)
+            return Membership(False, evidence)
         longest = loops.longest_path(self.structure, self.structure.accepting.__contains__)
-        return Verdict(True, {"longest": longest})
+        return Membership(True, {"longest": longest})
 
-    def _leftmost_only(self) -> Verdict:
+    def _leftmost_only(self) -> Membership:
         """The words before each last letter form an R-trivial language."""
         rows, accepting = self.structure.rows, self.structure.accepting
         block = refine(rows, [tuple(map(accepting.__contains__, row)) for row in rows])
         evidence = loops.refute_order(self.structure, block, identities.LEFTMOST)
-        return Verdict(False, evidence) if evidence else _holds(identities.LEFTMOST)
+        return Membership(False, evidence) if evidence else _holds(identities.LEFTMOST)
 
     def _unless(
         self, refute: Callable[[Structure], Evidence | None], smaller: list[str], *laws: Identity
-    ) -> Verdict:
+    ) -> Membership:
         """For a class of star-free languages that contains the `smaller` ones."""
         if self._in_any(*smaller):
             return _holds(*laws)
         if self.verdict("star_free").answer is False:
             return self.verdict("star_free")
         evidence = refute(self.structure)
-        return Verdict(False, evidence) if evidence else _holds(*laws)
+        return Membership(False, evidence) if evidence else _holds(*laws)
 
     def _in_any(self, *names: str) -> bool:
         return any(self.verdict(name).answer for name in names)
 
-    def _in_both(self, cheaper: str, other: str) -> Verdict:
+    def _in_both(self, cheaper: str, other: str) -> Membership:
         if (first := self.verdict(cheaper)).answer is False:
             return first
         if not (second := self.verdict(other)).answer:
             return second
         if first.answer is None:
             return first
-        return Verdict(True, {"holds": f"{first.evidence['holds']}; {second.evidence['holds']}"})
+        return Membership(True, {"holds": f"{first.evidence['holds']}; {second.evidence['holds']}"})
 
 
-def _holds(*laws: Identity, **facts: int) -> Verdict:
-    return Verdict(True, {"holds": "; ".join(map(str, laws)), **facts})
+def _holds(*laws: Identity, **facts: int) -> Membership:
+    return Membership(True, {"holds": "; ".join(map(str, laws)), **facts})
 
 
 class LanguageClass(NamedTuple):
     title: str
-    test: Callable[[Classifier], Verdict]
+    test: Callable[[Classifier], Membership]
 
 
 CLASSES = {

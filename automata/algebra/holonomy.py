@@ -34,7 +34,7 @@ def counter_of(structure: Structure, word: Codes, starts: Iterable[int]) -> Coun
     return None
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     """A letter that maps one set onto another, and the order in which the states arrive."""
 
     source: int
@@ -54,12 +54,12 @@ class Orbit:
         self.orders = {root: states}  # Each set as the first shortest word from the root leaves it.
         self.depths = {root: 0}
 
-    def steps(self, node: int, order: list[int]) -> Iterator[Step]:
+    def steps(self, node: int, order: list[int]) -> Iterator[Hop]:
         for letter, target in enumerate(self._graph[node]):
             if self._component[target] == self._component[node]:
-                yield Step(node, letter, target, [*map(self._structure.columns[letter].__getitem__, order)])
+                yield Hop(node, letter, target, [*map(self._structure.columns[letter].__getitem__, order)])
 
-    def closing_steps(self) -> Iterator[Step]:
+    def closing_steps(self) -> Iterator[Hop]:
         """Search breadth-first, filling in `orders` and `depths`, and give each step to a known set."""
         queue = [self.root]
         for node in queue:

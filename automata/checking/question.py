@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from automata.alphabet import Alphabet, Word
-from automata.circuit.builder import CircuitBuilder, Scope
+from automata.circuit.builder import CircuitBuilder, WordScope
 from automata.circuit.circuit import Circuit
 from automata.circuit.gates import FALSE, TRUE
 from automata.language import Language
@@ -74,7 +74,7 @@ class Question:
         """Accepts the witnesses. `max_length` is left to the search, unless told to `count_length`."""
         builder = CircuitBuilder(self.alphabet, limits, mirrored=mirrored, patience=patience)
         allowed = TRUE if self.assume is None else builder.encode(self.assume)
-        builder.scope = Scope(self.assume, self.max_length)
+        builder.scope = WordScope(self.assume, self.max_length)
         left, right = [*map(builder.encode, self.operands), FALSE][:2]
         if count_length and self.max_length is not None:
             builder.constraints.append(_fewer_steps_than(builder, self.max_length))

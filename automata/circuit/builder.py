@@ -19,7 +19,7 @@ class CannotMirror(Exception):
     """A notation has no cheap circuit for words read from their end."""
 
 
-class Scope(NamedTuple):
+class WordScope(NamedTuple):
     """The words that a question is about. On all others a translation may give any verdict."""
 
     assume: Language | None = None
@@ -41,7 +41,7 @@ class CircuitBuilder(Gates):
         self.limits = limits
         self.mirrored = mirrored
         self.patience = patience
-        self.scope = Scope()
+        self.scope = WordScope()
         self.bits = [self.variable() for _ in range(alphabet.bits)]
         self.guesses: list[int] = []
         self.next: dict[int, int] = {}

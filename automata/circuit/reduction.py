@@ -15,7 +15,7 @@ from automata.support.limits import Limits
 _ROUNDS = 3
 
 
-class _Step(NamedTuple):
+class _Pass(NamedTuple):
     latches: int
     kept: list[int]  # The old index of each new latch.
     twins: Mapping[int, int | None]  # Latches that always equal another one, or with None stay 0.
@@ -25,7 +25,7 @@ class _Step(NamedTuple):
 @dataclass(frozen=True)
 class Reduction:
     circuit: Circuit
-    steps: tuple[_Step, ...] = ()
+    steps: tuple[_Pass, ...] = ()
 
     def lift(self, invariant: StateSet) -> StateSet:
         """An inductive invariant of the reduced circuit, as one of the original."""
@@ -52,7 +52,7 @@ class Reduction:
             builder.constraints += (state[k] ^ 1, builder.either(values[old.next[k]] ^ 1, excuse))
         circuit, kept = builder.finish_with_latches([values[old.accept]])
         index = {latch: k for k, latch in own.items()}
-        return Reduction(circuit, (*self.steps, _Step(old.latches, [index[x] for x in kept], twins, doomed)))
+        return Reduction(circuit, (*self.steps, _Pass(old.latches, [index[x] for x in kept], twins, doomed)))
 
     @property
     def doomed(self) -> list[int]:
@@ -88,7 +88,7 @@ def reduce(reduction: Reduction, *, thorough: bool = False) -> Reduction:
     return reduction
 
 
-def _lifted(invariant: StateSet, step: _Step) -> StateSet:
+def _lifted(invariant: StateSet, step: _Pass) -> StateSet:
     def define(graph: Gates, state: list[int]) -> int:
         facts = [graph.differ(state[k], FALSE if j is None else state[j]) ^ 1 for k, j in step.twins.items()]
         inside = graph.all_of([*facts, invariant.holds(graph, [state[k] for k in step.kept])])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Protocol, runtime_checkable
 
-from automata.circuit.builder import CannotMirror, CircuitBuilder, Scope
+from automata.circuit.builder import CannotMirror, CircuitBuilder, WordScope
 from automata.circuit.circuit import Circuit
 from automata.counting.on_dfa import count_dfa
 from automata.dfa.determinization import determinize, small_dfa
@@ -83,7 +83,7 @@ def _circuit(language: Language, length: int, limits: Limits) -> Circuit:
     circuits = []
     for mirrored in (False, True):
         builder = CircuitBuilder(language.alphabet, limits, mirrored=mirrored)
-        builder.scope = Scope(max_length=length)
+        builder.scope = WordScope(max_length=length)
         try:
             circuits.append(builder.finish([builder.encode(language)]))
         except CannotMirror:

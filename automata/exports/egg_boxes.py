@@ -10,7 +10,7 @@ from typing import NamedTuple
 from automata.algebra.monoid import EggBox
 from automata.dfa.dfa import Dfa
 from automata.exports.diagram import LETTER_WIDTH
-from automata.exports.monoid_table import aligned, latex_name, named_monoid
+from automata.exports.monoid_table import barred_lines, latex_name, named_monoid
 from automata.exports.tikz import LARGEST_POINTS
 from automata.support.limits import Limits
 from automata.symbolic.dfa import SymbolicDfa
@@ -20,7 +20,7 @@ _GAP = 30
 _UNIT = 0.75  # Points of the page to a unit of the layout.
 
 
-class _Entry(NamedTuple):
+class _Element(NamedTuple):
     star: str
     name: str
 
@@ -30,7 +30,7 @@ class _Picture(NamedTuple):
 
     size: complex
     cells: list[tuple[complex, complex]]  # Top left and bottom right.
-    entries: list[tuple[complex, _Entry]]
+    entries: list[tuple[complex, _Element]]
     lines: list[tuple[complex, complex]]
 
 
@@ -38,7 +38,7 @@ def write_egg_boxes(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
     boxes, entries = _boxes(dfa, limits)
     paragraphs = []
     for number, (cells, covers) in enumerate(boxes, 1):
-        rows = aligned([[", ".join("".join(entries[x]) for x in cell) for cell in row] for row in cells])
+        rows = barred_lines([[", ".join("".join(entries[x]) for x in cell) for cell in row] for row in cells])
         above = ", above " + ", ".join(f"J{lower + 1}" for lower in covers) if covers else ""
         paragraphs.append(f"J{number}{above}\n" + "".join(f"  | {row} |\n" for row in rows))
     return "\n".join(paragraphs)
@@ -85,12 +85,12 @@ def write_egg_boxes_latex(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
     )
 
 
-def _boxes(dfa: Dfa | SymbolicDfa, limits: Limits) -> tuple[list[EggBox], list[_Entry]]:
+def _boxes(dfa: Dfa | SymbolicDfa, limits: Limits) -> tuple[list[EggBox], list[_Element]]:
     monoid, names = named_monoid(dfa, limits)
-    return monoid.egg_boxes, [_Entry("*" * monoid.is_idempotent(x), name) for x, name in enumerate(names)]
+    return monoid.egg_boxes, [_Element("*" * monoid.is_idempotent(x), name) for x, name in enumerate(names)]
 
 
-def _laid_out(boxes: list[EggBox], entries: list[_Entry]) -> _Picture:
+def _laid_out(boxes: list[EggBox], entries: list[_Element]) -> _Picture:
     tiers, links = _tiers(boxes)
     cell_sizes = [_cell_size(box, entries) for box in boxes]
     widths, heights = defaultdict[int, float](float), defaultdict[int, float](float)
@@ -139,7 +139,7 @@ def _tiers(boxes: list[EggBox]) -> tuple[list[list[int]], list[tuple[int, int]]]
     return tiers, links
 
 
-def _cell_size(box: EggBox, entries: list[_Entry]) -> complex:
+def _cell_size(box: EggBox, entries: list[_Element]) -> complex:
     """The cells of a box have equally many elements, and each element gets a line."""
     longest = max(len("".join(entries[x])) for row in box.cells for cell in row for x in cell)
     return complex(LETTER_WIDTH * (longest + 2), _LINE_HEIGHT * len(box.cells[0][0]))

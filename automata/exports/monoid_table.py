@@ -34,7 +34,7 @@ def latex_name(name: str) -> str:
     return r"$\varepsilon$" if name == _EMPTY_WORD else escape_latex(name)
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def barred_lines(rows: Sequence[Sequence[str]]) -> list[str]:
     """Lines of equal length, with a bar between columns."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [" | ".join(map(str.ljust, row, widths)) for row in rows]
@@ -43,7 +43,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 def write_monoid(dfa: Dfa | SymbolicDfa, limits: Limits) -> str:
     """Each entry is the element of its row times that of its column."""
     monoid, names = named_monoid(dfa, limits)
-    head, *body = aligned(_table(monoid, names, limits))
+    head, *body = barred_lines(_table(monoid, names, limits))
     accepted = [name for name, targets in zip(names, monoid.maps, strict=True) if targets[0] in dfa.accepting]
     lines = [head, "-" * len(head), *body, "", f"accepted: {', '.join(accepted)}"]
     return "".join(line.rstrip() + "\n" for line in lines)

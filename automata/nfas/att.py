@@ -11,7 +11,7 @@ from collections.abc import Collection
 
 from automata.nfas.language import Automaton, Move, assemble_automaton, is_empty_label
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import Mentions
+from automata.reading.symbols import Offsets
 from automata.support.quoting import shorten
 from automata.support.source import Source
 
@@ -50,7 +50,7 @@ def read_att(source: Source, options: ReadOptions) -> Automaton:
             labels.setdefault((here, there), set()).add(label)
     moves += [Move(*ends, frozenset(symbols)) for ends, symbols in labels.items()]
     final = [state for state, accepts in accepting.items() if accepts]
-    return assemble_automaton(len(states), [0], final, moves, Mentions(source, offsets), options.alphabet)
+    return assemble_automaton(len(states), [0], final, moves, Offsets(source, offsets), options.alphabet)
 
 
 def _lacks_outputs(arcs: list[list[str]]) -> bool:

@@ -10,7 +10,7 @@ from automata.nfas.labels import aalpy_label, drawn_label, own_label, own_symbol
 from automata.nfas.language import Automaton, Move, assemble_automaton
 from automata.nfas.mona import guarded_moves
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import Mentions
+from automata.reading.symbols import Offsets
 from automata.support.errors import InputError
 from automata.support.source import Source
 
@@ -31,7 +31,7 @@ def read_dot(source: Source, options: ReadOptions) -> Automaton:
     offsets: dict[str, int] = {}
     if graph.name == "MONA_DFA":
         alphabet, starts, moves = guarded_moves(source, options, starts, arrows)
-        return assemble_automaton(len(states), starts, accepting, moves, Mentions(source, offsets), alphabet)
+        return assemble_automaton(len(states), starts, accepting, moves, Offsets(source, offsets), alphabet)
     declared = _declared_alphabet(source, graph) or options.alphabet
     known = declared.index if declared else options.known_symbols()
     is_own = graph.name == "dfa" and markers == {"start"} and all(map(str.isdigit, states))
@@ -49,7 +49,7 @@ def read_dot(source: Source, options: ReadOptions) -> Automaton:
             moves.append(Move(here, there, None))
         if named or negated:
             moves.append(Move(here, there, frozenset(named), negated))
-    return assemble_automaton(len(states), starts, accepting, moves, Mentions(source, offsets), declared)
+    return assemble_automaton(len(states), starts, accepting, moves, Offsets(source, offsets), declared)
 
 
 def _value(attributes: Attributes, key: str) -> str:

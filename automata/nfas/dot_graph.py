@@ -108,7 +108,7 @@ class _Path(NamedTuple):
     attributes: Attributes
 
 
-class _Actions:
+class _DotActions:
     def start(self, parts: list[Any]) -> list[Any]:
         return parts
 
@@ -147,7 +147,7 @@ class _Actions:
         return Id(text, first.start_pos)
 
 
-_GRAMMAR = Grammar(_RULES, _Actions(), {"NAME": "a name", "STRING": "a string", "MARKUP": "<markup>"})
+_GRAMMAR = Grammar(_RULES, _DotActions(), {"NAME": "a name", "STRING": "a string", "MARKUP": "<markup>"})
 
 
 @dataclass

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from automata.alphabet import Alphabet, Word
 from automata.dfa.graphs import reachable
 from automata.language import Language, require_same_symbols
-from automata.reading.symbols import Mentions, too_many_symbols
+from automata.reading.symbols import Offsets, too_many_symbols
 from automata.support.errors import InputError, Place
 from automata.support.limits import MAX_ALPHABET
 from automata.support.notes import note
@@ -40,7 +40,7 @@ class Automaton(Language):
     starts: frozenset[int]
     accepting: frozenset[int]
     moves: tuple[Move, ...]
-    undeclared: Mentions | None = field(default=None, compare=False)  # Until an alphabet is declared.
+    undeclared: Offsets | None = field(default=None, compare=False)  # Until an alphabet is declared.
 
     @property
     def adopts_alphabet(self) -> bool:
@@ -104,7 +104,7 @@ def assemble_automaton(
     starts: Iterable[int],
     accepting: Iterable[int],
     moves: Sequence[Move],
-    labels: Mentions,
+    labels: Offsets,
     alphabet: Alphabet | None,
 ) -> Automaton:
     """Without an alphabet it is over the symbols of its labels, sorted, until it adopts another."""

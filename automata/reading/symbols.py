@@ -19,7 +19,7 @@ _PUNCTUATED = re.compile(r"([:=])|[ \t]*([{\[])(?=\w).*\w[\]}]\s*$")
 QUOTED_OR_COMMENT = rf"""{QUOTED}|[#'"].*"""
 
 
-class Mentions(NamedTuple):
+class Offsets(NamedTuple):
     """Where each symbol first stands in a text that declares no alphabet."""
 
     source: Source

@@ -9,7 +9,7 @@ from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op, modulo
 from ltl.syntax.scanner import Scanner
 from ltl.syntax.spelling import Spelling
-from ltl.syntax.tables import BINARY_TEMPORAL, Operand, Syntax
+from ltl.syntax.tables import BINARY_TEMPORAL, LtlSyntax, Operand
 
 KEYWORDS = ("alphabet", "props", "at", "let")
 
@@ -25,7 +25,7 @@ def _modulo(scanner: Scanner) -> Formula:
     return modulo(int(numbers[1]), int(numbers[2]))
 
 
-_NATIVE = Syntax(
+_NATIVE = LtlSyntax(
     signs={Op(sign): sign for sign in "FGOHUWRMST"}
     | {Op.NEXT: "X X[!] ○ ◯", Op.WEAK_NEXT: "WX wX N", Op.PREVIOUS: "Y ⊖", Op.WEAK_PREVIOUS: "WY wY Z"}
     | {Op.XOR: "xor ^ ⊕"},

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from automata.alphabet import Alphabet
 from automata.reading.options import LTL_DIALECTS, ReadOptions
-from automata.reading.symbols import Mentions, read_symbols
+from automata.reading.symbols import Offsets, read_symbols
 from automata.support.errors import InputError, Place
 from automata.support.quoting import shorten
 from automata.support.source import Source
@@ -56,7 +56,7 @@ def _last_formula(scanner: Scanner, alphabet: Alphabet | None, at: End | None, n
     if scanner.token:
         raise scanner.stray()
     atoms = Alphabet(scanner.mentions, propositional=True)
-    ltl = Ltl(formula, atoms, "last", dict(names), Mentions(source, scanner.mentions))
+    ltl = Ltl(formula, atoms, "last", dict(names), Offsets(source, scanner.mentions))
     if alphabet and not alphabet.propositional:
         ltl = ltl.over(alphabet)
     at = at or natural_end(ltl.formula, ltl.alphabet)

@@ -10,7 +10,7 @@ from automata.support.limits import MAX_ALPHABET
 from automata.support.quoting import described, shorten
 from automata.support.source import Source
 from ltl.formula import Formula, Op, atom, node
-from ltl.syntax.tables import Operand, Prefix, Syntax
+from ltl.syntax.tables import LtlSyntax, Operand, Prefix
 
 _Waiting = list[tuple[Formula, Op]]  # Binary operators with their left operands.
 
@@ -18,7 +18,7 @@ _Waiting = list[tuple[Formula, Op]]  # Binary operators with their left operands
 class Scanner:
     """A cursor in a text. `known` are symbols that the user has declared, which need no remark."""
 
-    def __init__(self, source: Source, syntax: Syntax, known: Collection[str]) -> None:
+    def __init__(self, source: Source, syntax: LtlSyntax, known: Collection[str]) -> None:
         self.source, self.syntax, self.known = source, syntax, known
         self.text = plain_text(source, syntax.verbatim)
         self.mentions: dict[str, int] = {}  # The offset where each atom first stands.

@@ -19,7 +19,7 @@ _COMMON |= {Op.IFF: "<-> <=> ↔ ⇔ ⟷ ⟺", Op.ALWAYS: "□ ◻ ⬜", Op.EVEN
 
 
 @dataclass(kw_only=True)
-class Syntax:
+class LtlSyntax:
     """The fields from `name` to `selected_by` are regular expressions."""
 
     signs: Mapping[Op, str]  # Beside the common ones, apart by blanks.

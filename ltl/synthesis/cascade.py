@@ -19,7 +19,7 @@ States = frozenset[int]
 Rows = Sequence[Sequence[int]]
 
 
-class Move(NamedTuple):
+class LevelMove(NamedTuple):
     """A step that a level may take."""
 
     source: int  # One of its sets, or `~state` for a step from a state outside.
@@ -27,9 +27,9 @@ class Move(NamedTuple):
     target: int
 
 
-class Level(NamedTuple):
+class CascadeLevel(NamedTuple):
     sets: list[States]
-    moves: list[Move]
+    moves: list[LevelMove]
 
 
 class Refinement(NamedTuple):
@@ -37,20 +37,20 @@ class Refinement(NamedTuple):
 
     tiles: list[list[int]]  # For each set, its tiles as sets of the next level. -1 never occurs there.
     parents: list[list[int]]  # For each set of the next level, the sets that have it as a tile.
-    resets: Mapping[Move, int]  # Steps that set the latch to the tile of this index.
-    keeps: list[Move]  # Steps that leave it.
+    resets: Mapping[LevelMove, int]  # Steps that set the latch to the tile of this index.
+    keeps: list[LevelMove]  # Steps that leave it.
 
 
 def decompose(
     rows: Rows, block: States, entries: Iterable[tuple[int, int]], effort: Effort
-) -> tuple[list[Level], list[Refinement]]:
+) -> tuple[list[CascadeLevel], list[Refinement]]:
     """Levels from the whole `block` down to single states. Steps out of the block are disregarded.
 
     `entries` are the pairs of a state outside and a letter that lead into it.
     """
-    moves = [Move(~state, letter, 0) for state, letter in entries]
-    moves += [Move(0, a, 0) for a in range(len(rows[0])) if any(rows[q][a] in block for q in block)]
-    levels, refinements = [Level([block], moves)], []
+    moves = [LevelMove(~state, letter, 0) for state, letter in entries]
+    moves += [LevelMove(0, a, 0) for a in range(len(rows[0])) if any(rows[q][a] in block for q in block)]
+    levels, refinements = [CascadeLevel([block], moves)], []
     while max(map(len, levels[-1].sets)) > 1:
         level, refinement = _Splitter(rows, block, levels[-1], effort).refine()
         levels.append(level)
@@ -59,7 +59,7 @@ def decompose(
 
 
 class _Splitter:
-    def __init__(self, rows: Rows, block: States, level: Level, effort: Effort) -> None:
+    def __init__(self, rows: Rows, block: States, level: CascadeLevel, effort: Effort) -> None:
         self.rows, self.block, self.level, self.effort = rows, block, level, effort
         self.size = max(map(len, level.sets))
         effort.spend(len(level.moves) * (10 + self.size // 4))
@@ -70,7 +70,7 @@ class _Splitter:
         }
         self.onto = [move for move, image in self.images.items() if len(image) == self.size]
 
-    def refine(self) -> tuple[Level, Refinement]:
+    def refine(self) -> tuple[CascadeLevel, Refinement]:
         tiles = [[states] for states in self.level.sets]
         roots, orders = self._coordinates()
         places = {k: {state: place for place, state in enumerate(order)} for k, order in orders.items()}
@@ -103,7 +103,7 @@ class _Splitter:
         A class holds the largest sets that letters map onto one another. It must wait while another
         maps onto it, because such a step would neither keep its latch nor reset it.
         """
-        leaving: list[list[Move]] = [[] for _ in self.level.sets]
+        leaving: list[list[LevelMove]] = [[] for _ in self.level.sets]
         for move in self.onto:
             leaving[move.source].append(move)
         classes = components([[move.target for move in moves] for moves in leaving])
@@ -126,23 +126,23 @@ class _Splitter:
         return roots, orders
 
     def _next_level(
-        self, tiles: list[list[States]], resets: Mapping[Move, int], keeps: set[Move]
-    ) -> tuple[Level, list[list[int]]]:
+        self, tiles: list[list[States]], resets: Mapping[LevelMove, int], keeps: set[LevelMove]
+    ) -> tuple[CascadeLevel, list[list[int]]]:
         """The tiles that can be reached, and the steps between them."""
-        leaving: dict[int, list[Move]] = {}
+        leaving: dict[int, list[LevelMove]] = {}
         for move in self.level.moves:
             leaving.setdefault(max(move.source, -1), []).append(move)
         numbers: dict[States, int] = {}
         numbered = [[-1] * len(row) for row in tiles]
-        moves: dict[Move, None] = {}
+        moves: dict[LevelMove, None] = {}
         queue: list[tuple[int, int]] = []
 
-        def step(source: int, move: Move, tile: int) -> None:
+        def step(source: int, move: LevelMove, tile: int) -> None:
             row = numbered[move.target]
             if row[tile] < 0:
                 row[tile] = numbers.setdefault(tiles[move.target][tile], len(numbers))
                 queue.append((move.target, tile))
-            moves[Move(source, move.letter, row[tile])] = None
+            moves[LevelMove(source, move.letter, row[tile])] = None
 
         for move in leaving[-1]:
             step(move.source, move, resets.get(move, 0))
@@ -151,7 +151,7 @@ class _Splitter:
             for move in leaving.get(parent, ()):
                 if any(self.rows[state][move.letter] in self.block for state in tiles[parent][tile]):
                     step(numbered[parent][tile], move, tile if move in keeps else resets.get(move, 0))
-        return Level(list(numbers), list(moves)), numbered
+        return CascadeLevel(list(numbers), list(moves)), numbered
 
     def _image(self, states: Iterable[int], letter: int) -> States:
         return self.block.intersection([self.rows[state][letter] for state in states])

@@ -32,7 +32,7 @@ _EFFORT_PER_NODE = 100  # What --max-size allows.
 _LARGEST_PRUNED = 60
 
 
-class _Plan(NamedTuple):
+class _Way(NamedTuple):
     """One way to track a DFA. Which gives the smallest formula cannot be told in advance."""
 
     dfa: PhasedDfa
@@ -62,7 +62,7 @@ def dfa_to_ltl(dfa: Dfa, limits: Limits, *, past_only: bool = False, positions: 
     return _pruned(best, dfa, limits) if dag_size(best.formula) <= _LARGEST_PRUNED else best
 
 
-def _plans(dfa: PhasedDfa, *, mirrored: bool) -> Iterator[_Plan]:
+def _plans(dfa: PhasedDfa, *, mirrored: bool) -> Iterator[_Way]:
     rows = dfa.transitions
     states = sorted(reachable(rows, rows[0]) - {dfa.void})
     sinks = [q for q in states if set(rows[q]) == {q}]
@@ -73,12 +73,12 @@ def _plans(dfa: PhasedDfa, *, mirrored: bool) -> Iterator[_Plan]:
     rest = frozenset(states).difference(sinks)
     choices: list[int | None] = [*sinks] or [None]
     for sink in choices:
-        yield _Plan(dfa, mirrored, [frozenset(block) for block in apart.values() if sink not in block], sink)
+        yield _Way(dfa, mirrored, [frozenset(block) for block in apart.values() if sink not in block], sink)
         if len(apart) - len(sinks) > 1:
-            yield _Plan(dfa, mirrored, [rest, *(frozenset([q]) for q in sinks if q != sink)], sink)
+            yield _Way(dfa, mirrored, [rest, *(frozenset([q]) for q in sinks if q != sink)], sink)
 
 
-def _drafts(plans: list[_Plan], limits: Limits) -> list[Ltl]:
+def _drafts(plans: list[_Way], limits: Limits) -> list[Ltl]:
     """The formulas of the plans that finish first, as all get ever more effort."""
     allowance = _FIRST_EFFORT
     while True:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from automata.support.limits import Effort
 from ltl.covers import Variable, separate, set_bits
 from ltl.formula import FALSE, TRUE, Formula, Op, any_of, both, either, negate, node
-from ltl.synthesis.cascade import Move, States, decompose
+from ltl.synthesis.cascade import LevelMove, States, decompose
 from ltl.synthesis.phases import PhasedDfa
 from ltl.synthesis.placeholders import Placeholders
 
@@ -111,11 +111,11 @@ class _Block:
     def _active(self) -> Formula:
         """That the run is in the block."""
         tracker, last = self.tracker, len(self.levels) - 1
-        staying, leaving = list[Move](), list[Move]()
+        staying, leaving = list[LevelMove](), list[LevelMove]()
         for k, (state,) in enumerate(self.levels[last].sets):
             for letter, target in enumerate(tracker.rows[state]):
                 if target not in tracker.ignored:
-                    (staying if target in self.states else leaving).append(Move(k, letter, 0))
+                    (staying if target in self.states else leaving).append(LevelMove(k, letter, 0))
         if not leaving and set(tracker.rows[tracker.start]) <= {*self.states, *tracker.ignored}:
             return TRUE
         stays = self._guard(last, staying, leaving) if leaving else TRUE
@@ -168,7 +168,7 @@ class _Block:
         self._unions[kind, level] += 1
         return self._unions[kind, level] > 8 + singles
 
-    def _guard(self, level: int, on: Sequence[Move], off: Sequence[Move]) -> Formula:
+    def _guard(self, level: int, on: Sequence[LevelMove], off: Sequence[LevelMove]) -> Formula:
         """A formula that holds at the steps `on` and not at the steps `off`."""
         tracker, moves = self.tracker, [*on, *off]
         tracker.effort.spend(50 + 5 * len(moves))

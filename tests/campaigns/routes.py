@@ -223,7 +223,7 @@ def searched(subject):
     expected = witness if witness and len(witness) <= result.max_length else None
     assert result.answer is (expected is None), result
     assert result.witness == (expected and tuple(map(question.alphabet.letter, expected))), result
-    assert search.count(subject.language, bound, LIMITS) == count_words(subject.dfa, bound, LIMITS)
+    assert search.count_by_running(subject.language, bound, LIMITS) == count_words(subject.dfa, bound, LIMITS)
 
 
 _TRANSLATIONS = {

@@ -9,7 +9,7 @@ import pytest
 
 import uhat
 from automata.alphabet import Alphabet
-from automata.circuit.builder import Scope
+from automata.circuit.builder import WordScope
 from automata.support.limits import Effort, Exhausted, Limits
 from tests.compiler.test_dense import RULES, delay, lively, tied_model
 from tests.conftest import ROOT
@@ -88,7 +88,7 @@ def test_parallel_heads_with_and_without_room_for_graphs(seed):
 def test_positions_frames_and_scopes(seed):
     rng = random.Random(seed)
     model = framed(rng, lively(lambda: tied_model(rng, rng.choices(RULES, k=2))))
-    scope = Scope(rng.choice([None, random_dfa(rng)]), rng.choice([None, None, 1, 4, 40]))
+    scope = WordScope(rng.choice([None, random_dfa(rng)]), rng.choice([None, None, 1, 4, 40]))
     graph = to_graph(model, Limits())
     results = [method(graph, Limits(), Effort(), scope) for method in (dense_dfa, dense_ltl)]
     for word in words(model.alphabet, min(5, scope.max_length or 5)):
@@ -99,7 +99,7 @@ def test_positions_frames_and_scopes(seed):
 def test_an_assumption_may_list_the_letters_in_another_order_or_hold_for_no_word():
     model = to_graph(delay(1), Limits())
     for pattern, accepted in [("ba+", True), ("ab+&ba+", False)]:
-        scope = Scope(uhat.load(f"re:{pattern}", alphabet=["b", "a"]))
+        scope = WordScope(uhat.load(f"re:{pattern}", alphabet=["b", "a"]))
         for method in (dense_dfa, dense_ltl):
             assert method(model, Limits(), Effort(), scope).evaluate("ba") == accepted
 
@@ -107,7 +107,7 @@ def test_an_assumption_may_list_the_letters_in_another_order_or_hold_for_no_word
 @pytest.mark.parametrize("assumed", [False, True])
 def test_a_scope_brings_a_hopeless_model_within_reach(assumed):
     assumption = uhat.load("re:'t0'*'t1''t0'*", alphabet=letters(8).symbols)
-    scope = Scope(assumption) if assumed else Scope(max_length=3)
+    scope = WordScope(assumption) if assumed else WordScope(max_length=3)
     rng, graph = random.Random(0), Graph(letters(8))
     model = GraphModel(graph, balanced(rng, graph, transformer(rng, graph, [[(*CAUSAL, True)] * 2] * 4)[0]))
     with pytest.raises(Exhausted, match=r"attention layer \d, where [\d,]+ different vectors meet"):
@@ -120,7 +120,7 @@ def test_a_scope_brings_a_hopeless_model_within_reach(assumed):
 
 @pytest.mark.parametrize("assumed", [False, True])
 def test_a_scope_shrinks_the_automaton_of_a_sparse_model_too(assumed):
-    scope = Scope(uhat.load("re:a*ba*")) if assumed else Scope(max_length=5)
+    scope = WordScope(uhat.load("re:a*ba*")) if assumed else WordScope(max_length=5)
     dfa = model_to_dfa(to_graph(delay(40), Limits()), Limits(max_states=500), scope)
     assert not dfa.evaluate("abaaa")
     assert scope.max_length or dfa.evaluate("ab" + "a" * 40)
@@ -136,7 +136,7 @@ def test_many_letters_need_no_graph_of_their_sets():
     ]
     code = graph.read(graph.head(*CAUSAL, score), graph.table({s: k for k, s in enumerate(symbols)}))
     model = GraphModel(graph, graph.read(graph.head(*CAUSAL, [(ONE, code)]), code) - Fraction(41, 2))
-    result = dense_dfa_or_ltl(model, Limits(), Effort(5_000_000), Scope())
+    result = dense_dfa_or_ltl(model, Limits(), Effort(5_000_000), WordScope())
     assert assert_agree(model, [result], sample(rng, model.alphabet)) == {True, False}
 
 

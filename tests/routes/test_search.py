@@ -33,7 +33,7 @@ def test_counts_and_first_words_are_those_of_the_definition(seed):
     model, other, assume = drawn_model(rng), random_dfa(rng), random_dfa(rng)
     verdicts = {word: model_accepts(model, word) for word in words(model.alphabet, 4)}
     for length in (1, 4):
-        assert search.count(model, length, Limits()) == sum(
+        assert search.count_by_running(model, length, Limits()) == sum(
             v for w, v in verdicts.items() if len(w) == length
         )
     differing = (w for w, v in verdicts.items() if assume.evaluate(w) and v != other.evaluate(w))
@@ -51,7 +51,7 @@ def test_counts_that_take_many_batches(masks):
     assume = uhat.load("re:.+&~(.*abc.*)", alphabet="a,b,c,d")
     expected = count_dfa(to_dfa(model & assume, Limits()), 9)
     assert 0 < expected < count_dfa(to_dfa(assume, Limits()), 9)
-    assert search.count(model & assume, 9, Limits()) == expected
+    assert search.count_by_running(model & assume, 9, Limits()) == expected
 
 
 def test_a_lookup_among_many_letters():
@@ -61,7 +61,7 @@ def test_a_lookup_among_many_letters():
         "head twin = rightmost j < i maximizing " + " + ".join(f"'{k}'[i]*'{k}'[j]" for k in keys),
         "accept " + " + ".join(f"min('{k}', '{k}'[twin])" for k in keys) + " > 0",
     ]
-    assert search.count(uhat.parse("\n".join(lines), "uhat"), 3, Limits()) == 40**3 - 40 * 39**2
+    assert search.count_by_running(uhat.parse("\n".join(lines), "uhat"), 3, Limits()) == 40**3 - 40 * 39**2
 
 
 @pytest.mark.parametrize("gap", ["1e-30", "1e-400"])
@@ -74,7 +74,7 @@ def test_floats_that_choose_the_wrong_key_do_not_decide(base, gap):
         accept 'a' + 'b'[h] + 'a'[first] > 2""".replace("accept", "head first = leftmost j\naccept")
     model = uhat.parse(text, "uhat")
     assert decide("empty", [model], Limits(), engine="search", max_length=3).witness == tuple("aba")
-    assert search.count(model, 5, Limits()) == 7
+    assert search.count_by_running(model, 5, Limits()) == 7
 
 
 def test_a_verdict_within_the_rounding_of_zero_is_exact():
@@ -91,7 +91,7 @@ def test_the_assumption_prunes_long_words_and_can_end_the_search():
 
 
 def test_a_part_without_a_small_dfa_is_run_word_by_word():
-    assert search.count(uhat.load("fn:majority") & uhat.load("re:1[01]*0"), 7, Limits()) == 16
+    assert search.count_by_running(uhat.load("fn:majority") & uhat.load("re:1[01]*0"), 7, Limits()) == 16
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_a_part_without_a_small_dfa_is_run_word_by_word():
 )
 def test_what_cannot_be_run_is_declined(spec, length, why):
     with pytest.raises(uhat.LimitReached, match=why):
-        search.count(uhat.load(spec), length, Limits())
+        search.count_by_running(uhat.load(spec), length, Limits())
 
 
 def test_a_model_too_hard_to_translate_is_still_counted():

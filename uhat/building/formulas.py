@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NoReturn
 
 from automata.alphabet import Alphabet
-from automata.reading.symbols import Mentions
+from automata.reading.symbols import Offsets
 from automata.support.errors import InputError
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula, Op, atom, modulo, node, postorder
@@ -68,7 +68,7 @@ class Temporal:
         if position not in ("first", "last"):
             raise InputError(f"the position must be 'first' or 'last', not {position!r}")
         atoms = {f.name: 0 for f in postorder(self._formula) if f.op is Op.ATOM}
-        mentions = Mentions(Source("<formula>", ""), atoms)
+        mentions = Offsets(Source("<formula>", ""), atoms)
         language = Ltl(self._formula, Alphabet(atoms, propositional=True), position, undeclared=mentions)
         return language if alphabet is None else language.over(Alphabet(alphabet))
 

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
-from automata.circuit.builder import CircuitBuilder, Scope
+from automata.circuit.builder import CircuitBuilder, WordScope
 from automata.circuit.reduction import Reduction, reduce
 from automata.dfa.determinization import determinize, language_to_dfa
 from automata.dfa.dfa import Dfa
@@ -41,7 +41,7 @@ def encode_model(model: GraphModel, builder: CircuitBuilder) -> int:
     return builder.encode(_in_turns(model, by_tables, by_layers, builder.patience))
 
 
-def model_to_ltl(model: GraphModel, limits: Limits, scope: Scope | None = None) -> Ltl:
+def model_to_ltl(model: GraphModel, limits: Limits, scope: WordScope | None = None) -> Ltl:
     """A formula that agrees with the model on the words in `scope`, and by default on all."""
     from ltl.simplify import simplify
 
@@ -53,12 +53,12 @@ def model_to_ltl(model: GraphModel, limits: Limits, scope: Scope | None = None) 
     return simplify(_in_turns(model, lambda effort: _by_tables(model, effort, keep_names=True), by_layers))
 
 
-def model_to_dfa(model: GraphModel, limits: Limits, scope: Scope | None = None) -> Dfa:
+def model_to_dfa(model: GraphModel, limits: Limits, scope: WordScope | None = None) -> Dfa:
     """A minimal DFA that agrees with the model on the words in `scope`, and by default on all."""
 
     def by_tables(effort: Effort) -> Dfa:
         formula = _by_tables(model, effort)
-        if scope is None or scope == Scope():
+        if scope is None or scope == WordScope():
             return language_to_dfa(formula, limits, effort)
         builder = CircuitBuilder(model.alphabet, limits)
         accepted = builder.all_of(

@@ -10,7 +10,7 @@ ROUTES.update(
         "first-order": "uhat.routes.first_order.search:search",
     }
 )
-COUNTERS.append("uhat.routes.search:count")
+COUNTERS.append("uhat.routes.search:count_by_running")
 EVIDENCE["first-order"] = Evidence(
     read="uhat.routes.first_order.certificate:read_cases", proves="uhat.routes.first_order.certificate:proves"
 )

@@ -5,7 +5,7 @@ import re
 from ltl.formula import FALSE, TRUE, Op
 from ltl.syntax.scanner import Scanner
 from ltl.syntax.spelling import Spelling
-from ltl.syntax.tables import BINARY_TEMPORAL, Syntax
+from ltl.syntax.tables import BINARY_TEMPORAL, LtlSyntax
 
 _FIRST_ORDER = ("next", "wnext", "prev", "wprev", "exists", "forall")
 # Only some versions reserve these, so they are read as atoms but never written bare.
@@ -27,7 +27,7 @@ def _closes(scanner: Scanner, waiting: Op, arriving: Op, depth: int, again: bool
     return closed
 
 
-_BLACK = Syntax(
+_BLACK = LtlSyntax(
     signs={Op(sign): sign for sign in "XFGOHUWMST"}
     | {Op.WEAK_NEXT: "wX", Op.PREVIOUS: "Y ⊖", Op.WEAK_PREVIOUS: "Z", Op.RELEASE: "R V"}
     | {Op.NOT: "NOT", Op.AND: "AND", Op.OR: "OR", Op.IMPLIES: "THEN", Op.IFF: "IFF"},

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ltl.formula import FALSE, TRUE, Op, node
-from ltl.syntax.tables import Syntax
+from ltl.syntax.tables import LtlSyntax
 
-_FUTURE = Syntax(
+_FUTURE = LtlSyntax(
     signs={Op(sign): sign for sign in ("X", "WX", "F", "G", "U", "R")},
     levels=[
         ("chain", [Op.IFF]),

@@ -1,10 +1,10 @@
 """The LTLf syntax of Lydia. A bare X is weak, and U and R bind looser than & and |."""
 
 from ltl.formula import FALSE, TRUE, Op, node
-from ltl.syntax.tables import Syntax
+from ltl.syntax.tables import LtlSyntax
 
 _LAST = node(Op.WEAK_NEXT, FALSE)
-_LYDIA = Syntax(
+_LYDIA = LtlSyntax(
     signs={Op(sign): sign for sign in "FGU"} | {Op.NEXT: "X[!]", Op.WEAK_NEXT: "X", Op.RELEASE: "R V"},
     levels=[
         ("left", [Op.IFF]),

@@ -8,7 +8,7 @@ from automata.support.limits import MAX_EXPANSION
 from ltl.formula import FALSE, TRUE, Formula, Op, node
 from ltl.syntax.scanner import Scanner
 from ltl.syntax.spelling import Spelling
-from ltl.syntax.tables import BINARY_TEMPORAL, Prefix, Syntax
+from ltl.syntax.tables import BINARY_TEMPORAL, LtlSyntax, Prefix
 
 _STRING = r'"(?:[^"\\]|\\.)*+"|[“„][^“”\n]*+[“”]'
 _BOUNDS = r"([FGX])\s*+\[\s*+(?!\])(?:([0-9]+)\s*+(?:(\.\.|:|,|to)\s*+(?:([0-9]+)|\$|inf)?\s*+)?)?(!?)\]"
@@ -45,7 +45,7 @@ def _spell_atom(name: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
 
 
-_SPOT = Syntax(
+_SPOT = LtlSyntax(
     signs={Op.NEXT: "Ⓧ", Op.WEAK_NEXT: "X () ○ ◯", Op.EVENTUALLY: "F <>", Op.ALWAYS: "G []"}
     | {Op.UNTIL: "U", Op.WEAK_UNTIL: "W", Op.RELEASE: "R V", Op.STRONG_RELEASE: "M"}
     | {Op.AND: r"* /\ ∩", Op.OR: r"+ \/ ∪", Op.XOR: "xor ^ ⊕", Op.IMPLIES: "-->", Op.IFF: "<-->"},

@@ -20,7 +20,7 @@ All results are right on the words in `scope`. They raise `LimitReached`, or `Ex
 
 from __future__ import annotations
 
-from automata.circuit.builder import Scope
+from automata.circuit.builder import WordScope
 from automata.dfa.dfa import Dfa
 from automata.support.limits import Effort, Limits
 from ltl.language import Ltl
@@ -32,21 +32,21 @@ from uhat.model.graph_model import GraphModel
 _DFA_EFFORT = 2_000_000  # Past this, the engines do better on the formula.
 
 
-def dense_dfa(model: GraphModel, limits: Limits, effort: Effort, scope: Scope | None = None) -> Dfa:
+def dense_dfa(model: GraphModel, limits: Limits, effort: Effort, scope: WordScope | None = None) -> Dfa:
     """A minimal DFA, in canonical form."""
-    return tables_to_dfa(label_tables(model, scope or Scope(), limits, effort), model, limits, effort)
+    return tables_to_dfa(label_tables(model, scope or WordScope(), limits, effort), model, limits, effort)
 
 
-def dense_ltl(model: GraphModel, limits: Limits, effort: Effort, scope: Scope | None = None) -> Ltl:
+def dense_ltl(model: GraphModel, limits: Limits, effort: Effort, scope: WordScope | None = None) -> Ltl:
     """A formula, read at the last position.
 
     It looks only in the directions that the model does. If all heads have mask `j<i` and leftmost
     ties, and there are no positions, its only temporal operator is `Y O`.
     """
-    return tables_to_ltl(label_tables(model, scope or Scope(), limits, effort), model, limits, effort)
+    return tables_to_ltl(label_tables(model, scope or WordScope(), limits, effort), model, limits, effort)
 
 
-def dense_dfa_or_ltl(model: GraphModel, limits: Limits, effort: Effort, scope: Scope) -> Dfa | Ltl:
+def dense_dfa_or_ltl(model: GraphModel, limits: Limits, effort: Effort, scope: WordScope) -> Dfa | Ltl:
     """The DFA if it comes easily, and else the formula."""
     tables = label_tables(model, scope, limits, effort)
     dfa = attempt(lambda trial: tables_to_dfa(tables, model, limits, trial), _DFA_EFFORT, effort)

@@ -28,7 +28,7 @@ from uhat.compiler.dense.heads import NOTHING, HeadTable
 from uhat.model.layers import Mask, Tie
 
 
-class _Reading(NamedTuple):
+class _Visit(NamedTuple):
     """What a position with some label does to a board, and takes from it."""
 
     key: int
@@ -87,14 +87,14 @@ def apply_head(graph: LabelGraph, head: HeadTable, limits: Limits, effort: Effor
     forwards = directions(head.mask)[0]
     board = _RunningArgmax(head, effort, forwards=forwards)
     readings = [
-        _Reading(key, board.offsets[k], (1 << len(head.rankings[k].levels)) - 1, dict(zip(*row, strict=True)))
+        _Visit(key, board.offsets[k], (1 << len(head.rankings[k].levels)) - 1, dict(zip(*row, strict=True)))
         for key, k, *row in head.rows
     ]
     if head.mask is not Mask.ALL:
         return _sweep(graph, board, readings, limits, effort, forwards=forwards)
     # The first pass notes the best entry up to each position, and the second looks for a better one.
-    first: list[_Reading] = []
-    second: list[_Reading] = []
+    first: list[_Visit] = []
+    second: list[_Visit] = []
     find_better = bisect_left if head.tie is Tie.RIGHTMOST else bisect_right
     for reading, row in zip(readings, head.rows, strict=True):
         levels = head.rankings[row.ranking].levels
@@ -112,7 +112,7 @@ def apply_head(graph: LabelGraph, head: HeadTable, limits: Limits, effort: Effor
 def _sweep(
     graph: LabelGraph,
     board: _RunningArgmax,
-    readings: list[_Reading],
+    readings: list[_Visit],
     limits: Limits,
     effort: Effort,
     *,

@@ -10,7 +10,7 @@ from automata.support.limits import Effort, Limits
 from ltl.formula import FALSE, TRUE, Formula, Op, atom, both, either, modulo, negate, node, postorder
 from ltl.language import Ltl
 from uhat.compiler.dense.graphs import Numbering
-from uhat.compiler.dense.heads import HeadTable, Ranking
+from uhat.compiler.dense.heads import HeadTable, KeyOrder
 from uhat.compiler.dense.tabulation import Tables, obstacle
 from uhat.compiler.temporal import past_chain, without_marks
 from uhat.model.graph_model import GraphModel
@@ -97,7 +97,7 @@ def _outcome_guards(head: HeadTable, labels: dict[int, _Guard], effort: Effort) 
 
 
 def _winner_guards(
-    head: HeadTable, ranking: Ranking, keys: dict[int, _Guard], effort: Effort
+    head: HeadTable, ranking: KeyOrder, keys: dict[int, _Guard], effort: Effort
 ) -> list[_Guard]:
     """For each entry, where it wins."""
     effort.spend(8 * len(ranking.entries) + 50 * len(ranking.levels))

@@ -15,7 +15,7 @@ NOTHING = 0  # The entry of a head that has seen no key.
 Level = list[list[int]]  # Keys with one score, grouped by what they show.
 
 
-class Ranking(NamedTuple):
+class KeyOrder(NamedTuple):
     """How a query sorts keys into entries. An entry is a score level and a value to fetch.
 
     Entries are numbered from the worst up, and NOTHING is alone on level 0. The query overlooks the
@@ -26,11 +26,11 @@ class Ranking(NamedTuple):
     entries: dict[int, int]  # By key.
 
 
-def ranking_of(levels: list[Level]) -> Ranking:
+def ranking_of(levels: list[Level]) -> KeyOrder:
     """From the levels, listed best first."""
     groups = [(height, keys) for height, level in enumerate(reversed(levels), 1) for keys in level]
     entries = {key: entry for entry, (_, keys) in enumerate(groups, 1) for key in keys}
-    return Ranking((0, *[height for height, _ in groups]), entries)
+    return KeyOrder((0, *[height for height, _ in groups]), entries)
 
 
 class LabelRow(NamedTuple):
@@ -46,7 +46,7 @@ class HeadTable(NamedTuple):
     name: str
     mask: Mask
     tie: Tie
-    rankings: list[Ranking]
+    rankings: list[KeyOrder]
     rows: list[LabelRow]  # By label.
     keys: int
 
@@ -83,12 +83,12 @@ def merge_labels(
     labels = [found and rows[keys[row.key], *found] for row, found in zip(head.rows, behaviours, strict=True)]
     return head._replace(
         keys=len(distinct),
-        rankings=[Ranking(levels, {keys[key]: e for key, e in listed}) for levels, listed in rankings],
+        rankings=[KeyOrder(levels, {keys[key]: e for key, e in listed}) for levels, listed in rankings],
         rows=[LabelRow(key, ranking, range(len(results)), results) for key, ranking, results in rows],
     ), labels
 
 
-def _keys_by_entry(ranking: Ranking) -> list[list[int]]:
+def _keys_by_entry(ranking: KeyOrder) -> list[list[int]]:
     keys: list[list[int]] = [[] for _ in ranking.levels]
     for key, entry in ranking.entries.items():
         keys[entry].append(key)
@@ -96,7 +96,7 @@ def _keys_by_entry(ranking: Ranking) -> list[list[int]]:
 
 
 def _coarsen(
-    ranking: Ranking, outcomes: dict[int, int]
+    ranking: KeyOrder, outcomes: dict[int, int]
 ) -> tuple[tuple[int, ...], dict[int, int], tuple[int, ...]]:
     """The fewest entries that give these outcomes: their levels, the new entry of each old, their outcomes.
 

@@ -38,7 +38,7 @@ class Stage(NamedTuple):
     final: bool
 
 
-class Plan:
+class StagePlan:
     """`stages[0]` has no heads, and its input is `embedding`."""
 
     def __init__(self, graph: Graph, accept: Value, effort: Effort) -> None:

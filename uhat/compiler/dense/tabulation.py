@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from automata.circuit.builder import Scope
+from automata.circuit.builder import WordScope
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from uhat.compiler.dense.argmax import apply_heads, directions
@@ -15,7 +15,7 @@ from uhat.compiler.dense.arithmetic import Scores, stage_outputs
 from uhat.compiler.dense.forms import Vector
 from uhat.compiler.dense.graphs import LabelGraph, Numbering, relabelled, shrink
 from uhat.compiler.dense.heads import HeadTable, merge_labels
-from uhat.compiler.dense.stages import Plan, Stage
+from uhat.compiler.dense.stages import Stage, StagePlan
 from uhat.compiler.dense.surroundings import Surroundings, surroundings_after, surroundings_in
 from uhat.compiler.dense.winners import Cases
 from uhat.compiler.dense.words import Words, words_in_scope
@@ -36,9 +36,9 @@ class Tables(NamedTuple):
     heads: list[HeadTable]
 
 
-def label_tables(model: GraphModel, scope: Scope, limits: Limits, effort: Effort) -> Tables:
+def label_tables(model: GraphModel, scope: WordScope, limits: Limits, effort: Effort) -> Tables:
     with obstacle("the number and the length of its weights"):
-        plan = Plan(model.graph, model.accept, effort)
+        plan = StagePlan(model.graph, model.accept, effort)
     with obstacle("the number of its letters and positions"):
         words = words_in_scope(model, scope, limits, effort)
         if not words.places:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from automata.support.limits import Effort
 from uhat.compiler.dense.arithmetic import Scores
 from uhat.compiler.dense.graphs import bit_places, union
-from uhat.compiler.dense.heads import NOTHING, HeadTable, LabelRow, Ranking, ranking_of
+from uhat.compiler.dense.heads import NOTHING, HeadTable, KeyOrder, LabelRow, ranking_of
 from uhat.compiler.dense.surroundings import Surroundings
 from uhat.model.layers import Mask, Tie
 
@@ -73,7 +73,7 @@ class Cases:
             whole += part
         self.surroundings += cases
 
-    def _rank(self, head: Scores, label: int, side: int, nearest: int) -> tuple[Ranking, _Levels]:
+    def _rank(self, head: Scores, label: int, side: int, nearest: int) -> tuple[KeyOrder, _Levels]:
         """The keys that a label can see, down to the level at which one of them is sure to occur."""
         facts, key = self._facts[label], self._keys[label]
         own = [] if head.node.mask in (Mask.BEFORE, Mask.AFTER) else [key]

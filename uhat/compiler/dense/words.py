@@ -7,7 +7,7 @@ from contextlib import suppress
 from math import lcm
 from typing import NamedTuple
 
-from automata.circuit.builder import Scope
+from automata.circuit.builder import WordScope
 from automata.dfa.determinization import language_to_dfa
 from automata.dfa.dfa import Dfa
 from automata.support.errors import LimitReached
@@ -33,7 +33,7 @@ class Words(NamedTuple):
     cycle: int  # with this period.
 
 
-def words_in_scope(model: GraphModel, scope: Scope, limits: Limits, effort: Effort) -> Words:
+def words_in_scope(model: GraphModel, scope: WordScope, limits: Limits, effort: Effort) -> Words:
     tables = [node for node in model.graph.nodes if isinstance(node, PositionTable)]
     prefix = max((len(table.prefix) for table in tables), default=0)
     cycle = lcm(*(len(table.cycle) for table in tables))
@@ -78,7 +78,7 @@ def words_in_scope(model: GraphModel, scope: Scope, limits: Limits, effort: Effo
     return Words(graph, list(kept), prefix, cycle)
 
 
-def _assumed(model: GraphModel, scope: Scope, limits: Limits, effort: Effort) -> Dfa:
+def _assumed(model: GraphModel, scope: WordScope, limits: Limits, effort: Effort) -> Dfa:
     """A DFA that accepts at least the assumed words. Its start does not accept."""
     if scope.assume is not None:
         with suppress(LimitReached):

@@ -18,7 +18,7 @@ def split_cases(signals: Signals, witness: int) -> list[int]:
     if others or head is None or not signals.heads[head].takes_first or signals.positions(witness):
         return _split(signals, witness)
     # The verdict is read at the first position, so it is the first letter that selects.
-    images = _Images()
+    images = _Replacements()
     for node in signals.cone([witness >> 1]):
         if isinstance(leaf := signals.leaves.get(node), Fetched):
             images[node] = signals.at_i(leaf.signal)
@@ -27,7 +27,7 @@ def split_cases(signals: Signals, witness: int) -> list[int]:
     return [signals.read(head, case) for case in _split(signals, images.of(witness))]
 
 
-class _Images(dict[int, int]):
+class _Replacements(dict[int, int]):
     """The literals that replace some nodes."""
 
     def of(self, signal: int) -> int:
@@ -51,7 +51,7 @@ def _split(signals: Signals, witness: int) -> list[int]:
 
 def _given(signals: Signals, signal: int, literal: int) -> int:
     """The signal, simplified for the positions `i` where this literal of a leaf holds."""
-    images = _Images({literal >> 1: FALSE if literal & 1 else TRUE})
+    images = _Replacements({literal >> 1: FALSE if literal & 1 else TRUE})
     image = images.of
     for node in _nodes_at_i(signals, signal):
         if operands := signals.operands[node]:

@@ -43,7 +43,7 @@ def search(question: Question, request: Request) -> Search:
     return Proved()
 
 
-def count(language: Language, length: int, limits: Limits) -> int:
+def count_by_running(language: Language, length: int, limits: Limits) -> int:
     tree = _tree(language, length, limits)
     if (candidates := tree.guide.words(length)) > _MOST_COUNTED:
         raise LimitReached("there are too many words to run them all")

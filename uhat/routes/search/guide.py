@@ -12,7 +12,7 @@ from automata.dfa.table import explore
 from automata.language import Language
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
-from uhat.routes.search.truth import MAYBE, NO, YES, Array, combined, parts_of
+from uhat.routes.search.truth import MAYBE, NO, YES, Array, kleene_verdicts, parts_of
 from uhat.translation import leads_to, to_dfa
 
 _MOST_MOVES = 200_000
@@ -36,7 +36,7 @@ class Guide:
                 with suppress(LimitReached, InputError):  # The part has no DFA, or a large one.
                     dfa = to_dfa(part, limits.capped(most))
                     self._join(number, dfa, Limits(max_states=most + dfa.states))
-        hopeful = combined(language, self.verdicts) != NO
+        hopeful = kleene_verdicts(language, self.verdicts) != NO
         live = reachable(reversed_graph(self.moves.tolist()), np.flatnonzero(hopeful).tolist())
         self.live: Array = np.isin(np.arange(len(self.moves)), list(live))
         self._ending: list[Array] = [hopeful]

@@ -15,7 +15,7 @@ from automata.support.processes.briefly import try_briefly
 from uhat.model.graph_model import GraphModel
 from uhat.routes.search.floats import FloatModel, Memory
 from uhat.routes.search.guide import Guide
-from uhat.routes.search.truth import MAYBE, NO, YES, Array, combined, parts_of
+from uhat.routes.search.truth import MAYBE, NO, YES, Array, kleene_verdicts, parts_of
 from uhat.translation import leads_to, to_graph
 
 _CELLS = 1 << 21  # Numbers in the arrays of one batch.
@@ -92,7 +92,7 @@ class WordTree:
         verdicts = [by_state[states] for by_state in self.guide.verdicts]
         for (number, model), memory in zip(self._models.items(), batch.memories, strict=True):
             verdicts[number] = model.verdicts(memory, parents, words)
-        whole, done = combined(self.language, verdicts), 0
+        whole, done = kleene_verdicts(self.language, verdicts), 0
         for k in np.flatnonzero(whole == MAYBE).tolist():
             # An exact run is slow, so whatever comes before it is reported first.
             yield words[done:k][whole[done:k] == YES]
@@ -104,7 +104,7 @@ class WordTree:
         for number, part in enumerate(parts_of(self.language)):
             if verdicts[number] == MAYBE:
                 verdicts[number] = np.array(YES if part.evaluate(word) else NO)
-        return combined(self.language, verdicts)
+        return kleene_verdicts(self.language, verdicts)
 
 
 def _graph(part: Language, limits: Limits) -> GraphModel | None:

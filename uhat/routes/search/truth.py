@@ -20,7 +20,7 @@ def parts_of(language: Language) -> list[Language]:
     return language.parts if isinstance(language, Combination) else [language]
 
 
-def combined(language: Language, verdicts: Sequence[Array]) -> Array:
+def kleene_verdicts(language: Language, verdicts: Sequence[Array]) -> Array:
     """The verdicts of a language, from those of its parts."""
     if isinstance(language, Combination):
         return language.fold(verdicts, np.minimum, lambda verdict: YES - verdict)
