@@ -35,10 +35,10 @@ class Combination(Language):
     given: tuple[Language, ...]
     nodes: tuple[int | Operation, ...]
 
-    @property
+    @cached_property
     def parts(self) -> list[Language]:
         """Over one alphabet."""
-        return self._parts
+        return align(self.given)
 
     @property
     def alphabet(self) -> Alphabet:  # type: ignore[override]
@@ -89,7 +89,7 @@ class Combination(Language):
         for number in range(root, -1, -1):
             if number in needed and isinstance(node := self.nodes[number], Operation):
                 needed |= {node.left, node.right}
-        table = _Table()
+        table = _Nodes()
         table.copy(Combination(tuple(self.parts), self.nodes), sorted(needed))
         return table.language()
 
@@ -113,12 +113,8 @@ class Combination(Language):
         parts, letters = counted(len(self.given), "language"), counted(self.alphabet.size, "letter")
         return f"<Combination of {parts} over {letters}>"
 
-    @cached_property
-    def _parts(self) -> list[Language]:
-        return align(self.given)
 
-
-class _Table:
+class _Nodes:
     """The nodes of a combination in the making. Equal ones are one, so reuse does not multiply them."""
 
     def __init__(self) -> None:
@@ -150,7 +146,7 @@ class _Table:
 
 def combine(sign: str, left: Language, right: Language) -> Language:
     """Raises `InputError` unless the two can be brought over one alphabet."""
-    table = _Table()
+    table = _Nodes()
     table.node(Operation(sign, table.add(left), table.add(right)))
     align([part for _, part in table.parts.values()])
     return table.language()

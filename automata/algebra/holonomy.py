@@ -34,7 +34,7 @@ def counter_of(structure: Structure, word: Codes, starts: Iterable[int]) -> Coun
     return None
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     """A letter that maps one set onto another, and the order in which the states arrive."""
 
     source: int
@@ -53,14 +53,13 @@ class Orbit:
         self.root, self.states = root, states
         self.orders = {root: states}  # Each set as the first shortest word from the root leaves it.
         self.depths = {root: 0}
-        self._arrivals: dict[int, Step] = {}
 
-    def steps(self, node: int, order: list[int]) -> Iterator[Step]:
+    def steps(self, node: int, order: list[int]) -> Iterator[Hop]:
         for letter, target in enumerate(self._graph[node]):
             if self._component[target] == self._component[node]:
-                yield Step(node, letter, target, [*map(self._structure.columns[letter].__getitem__, order)])
+                yield Hop(node, letter, target, [*map(self._structure.columns[letter].__getitem__, order)])
 
-    def closing_steps(self) -> Iterator[Step]:
+    def closing_steps(self) -> Iterator[Hop]:
         """Search breadth-first, filling in `orders` and `depths`, and give each step to a known set."""
         queue = [self.root]
         for node in queue:
@@ -69,15 +68,10 @@ class Orbit:
                     yield step
                 else:
                     self.orders[step.target], self.depths[step.target] = step.order, self.depths[node] + 1
-                    self._arrivals[step.target] = step
                     queue.append(step.target)
 
     def way_to(self, node: int) -> Codes:
-        word = []
-        while node != self.root:
-            node, letter, _, _ = self._arrivals[node]
-            word.append(letter)
-        return word[::-1]
+        return [] if node == self.root else route(self._graph, self.root, [node])
 
     def way_back(self, node: int) -> Codes:
         return [] if node == self.root else route(self._graph, node, [self.root])

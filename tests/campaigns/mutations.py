@@ -29,8 +29,8 @@ PARTS = {
         "uhat/compiler/sparse",
         "tests/compiler/test_sparse.py",
         {
-            "tie rule": ("guards.py", "Op.UNTIL, Tie.LEFTMOST", "Op.UNTIL, Tie.RIGHTMOST"),
-            "mask": ("guards.py", "f)) if mask in (Mask.BEFORE, Mask.AFTER)", "f)) if mask is Mask.BEFORE"),
+            "tie rule": ("../temporal.py", "Op.UNTIL, Tie.LEFTMOST", "Op.UNTIL, Tie.RIGHTMOST"),
+            "mask": ("../temporal.py", "if mask in (Mask.BEFORE, Mask.AFTER)", "if mask is Mask.BEFORE"),
             "strict acceptance": (
                 "tables.py",
                 "self._sum(self.accept, SIGN",
@@ -70,7 +70,7 @@ PARTS = {
             ),
             "mask of until": ("from_logic.py", "(Mask.FROM, Tie.LEFTMOST)", "(Mask.AFTER, Tie.LEFTMOST)"),
             "strict acceptance": ("tables.py", "if value > 0)", "if value >= 0)"),
-            "threshold of a long sum": ("arithmetic.py", "[threshold >> k & 1", "[threshold + 1 >> k & 1"),
+            "threshold of a long sum": ("arithmetic.py", "bits, threshold)", "bits, threshold + 1)"),
             "sign of a long sum": ("penalties.py", "(factor, key ^ 1), (-factor, key)", "(factor, key ^ 1),"),
         },
     ),
