@@ -8,11 +8,14 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeVar
 
 from automata.alphabet import Alphabet, Word
-from automata.circuit.builder import CircuitBuilder
+from automata.circuit.builder import CircuitBuilder, to_circuit
+from automata.dfa.determinization import small_dfa
 from automata.language import Language, align
 from automata.support.numbers import counted, format_number, parse_integer
 
 Value = TypeVar("Value")
+
+_SMALL_DFA = 2000
 
 
 class Operation(NamedTuple):
@@ -165,9 +168,16 @@ def encode_combination(combination: Combination, builder: CircuitBuilder) -> int
         if isinstance(root, Operation) and root.sign == "&":
             assume = combination.below(root.right)
             for part in assume.parts if isinstance(assume, Combination) else [assume]:
-                literals[id(part)] = builder.encode(part)
+                literals[id(part)] = builder.encode(_with_dead_state(part, builder))
             builder.scope = outer._replace(assume=restricted(assume, outer.assume))
         parts = [literals[id(p)] if id(p) in literals else builder.encode(p) for p in combination.parts]
     finally:
         builder.scope = outer
     return combination.fold(parts, builder.both, lambda literal: literal ^ 1)
+
+
+def _with_dead_state(part: Language, builder: CircuitBuilder) -> Language:
+    """A small DFA in place of an NFA. Its dead state gets a latch, at which searches drop a word."""
+    if part.kind not in ("regex", "automaton") or builder.mirrored:
+        return part
+    return small_dfa(to_circuit(part, builder.limits), _SMALL_DFA) or part

@@ -33,7 +33,7 @@ _INDUCTIVE = _Weights(3, 3)
 _OTHER = _Weights(1.5, 0.5)
 _LEAD = 5  # Added for the engine that has got furthest, and again for the one that advances fastest.
 
-# The translation, and then the favourite, have a core to themselves for this long. That settles most questions.
+# The translation, and then the favourite, have a core to themselves for this long. Most need no more.
 _HEAD_START_SECONDS = 1
 _SET_UP_SECONDS = 0.25  # An engine is not said to lag before it has had this much time.
 _REPORT_SECONDS = 0.02

@@ -15,7 +15,6 @@ from tests.compiler.test_dense import RULES, delay, lively, tied_model
 from tests.conftest import ROOT
 from tests.sampling import framed, model_accepts, random_dfa, words
 from uhat.compiler.dense import dense_dfa, dense_dfa_or_ltl, dense_ltl
-from uhat.compiler.driver import model_to_dfa, model_to_ltl
 from uhat.model.frame import Frame
 from uhat.model.graph import ONE, Graph, Value
 from uhat.model.graph_model import GraphModel
@@ -113,17 +112,14 @@ def test_a_scope_brings_a_hopeless_model_within_reach(assumed):
     with pytest.raises(Exhausted, match=r"attention layer \d, where [\d,]+ different vectors meet"):
         dense_dfa(model, Limits(), Effort(600_000))
     results = [dense_dfa(model, Limits(), Effort(600_000), scope)]
-    results += [model_to_dfa(model, Limits(), scope), model_to_ltl(model, Limits(), scope)]
+    results += [uhat.to_dfa(model & assumption)] if assumed else []
     probes = [["t0"] * k + ["t1"] + ["t0"] * n for k in range(5) for n in range(5)]
     assert_agree(model, results, probes if scope.assume else sample(rng, model.alphabet, 40, 3))
 
 
-@pytest.mark.parametrize("assumed", [False, True])
-def test_a_scope_shrinks_the_automaton_of_a_sparse_model_too(assumed):
-    scope = WordScope(uhat.load("re:a*ba*")) if assumed else WordScope(max_length=5)
-    dfa = model_to_dfa(to_graph(delay(40), Limits()), Limits(max_states=500), scope)
-    assert not dfa.evaluate("abaaa")
-    assert scope.max_length or dfa.evaluate("ab" + "a" * 40)
+def test_an_assumption_shrinks_the_automaton_of_a_sparse_model_too():
+    dfa = uhat.to_dfa(delay(40) & uhat.load("re:a*ba*"), max_states=500)
+    assert uhat.equivalent(dfa, "re:a*ba{40}").answer is True
 
 
 def test_many_letters_need_no_graph_of_their_sets():

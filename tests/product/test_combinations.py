@@ -102,7 +102,7 @@ def test_compilers_hear_of_the_assumption_and_the_length(monkeypatch):
     language, assume = uhat.load("re:.*a"), uhat.load("re:a+")
     monkeypatch.setitem(NOTATIONS, "regex", Notation(encode=f"{__name__}:encode_and_note_scope"))
     assert count_words(language & assume, 3, Limits()) == 1
-    assert SCOPES[-2:] == [(assume, WordScope(None, 3)), (language, WordScope(assume, 3))]
+    assert SCOPES[-1] == (language, WordScope(assume, 3))
 
 
 def test_each_command_takes_an_assumption(cli):

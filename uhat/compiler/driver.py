@@ -10,11 +10,9 @@ import math
 from collections.abc import Callable
 from typing import TypeVar
 
-from automata.circuit.builder import CircuitBuilder, WordScope
-from automata.circuit.reduction import Reduction, reduce
-from automata.dfa.determinization import determinize, language_to_dfa
+from automata.circuit.builder import CircuitBuilder
+from automata.dfa.determinization import language_to_dfa
 from automata.dfa.dfa import Dfa
-from automata.dfa.minimization import minimize
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from automata.support.status import report_known
@@ -41,36 +39,25 @@ def encode_model(model: GraphModel, builder: CircuitBuilder) -> int:
     return builder.encode(_in_turns(model, by_tables, by_layers, builder.patience))
 
 
-def model_to_ltl(model: GraphModel, limits: Limits, scope: WordScope | None = None) -> Ltl:
-    """A formula that agrees with the model on the words in `scope`, and by default on all."""
+def model_to_ltl(model: GraphModel, limits: Limits) -> Ltl:
     from ltl.simplify import simplify
 
     def by_layers(effort: Effort) -> Ltl:
         from uhat.compiler.dense import dense_ltl
 
-        return dense_ltl(model, limits, effort, scope)
+        return dense_ltl(model, limits, effort)
 
     return simplify(_in_turns(model, lambda effort: _by_tables(model, effort, keep_names=True), by_layers))
 
 
-def model_to_dfa(model: GraphModel, limits: Limits, scope: WordScope | None = None) -> Dfa:
-    """A minimal DFA that agrees with the model on the words in `scope`, and by default on all."""
-
+def model_to_dfa(model: GraphModel, limits: Limits) -> Dfa:
     def by_tables(effort: Effort) -> Dfa:
-        formula = _by_tables(model, effort)
-        if scope is None or scope == WordScope():
-            return language_to_dfa(formula, limits, effort)
-        builder = CircuitBuilder(model.alphabet, limits)
-        accepted = builder.all_of(
-            [builder.encode(part) for part in (formula, scope.assume) if part is not None]
-        )
-        circuit = reduce(Reduction(builder.finish([accepted]))).circuit
-        return minimize(determinize(circuit, limits, effort, up_to=scope.max_length))
+        return language_to_dfa(_by_tables(model, effort), limits, effort)
 
     def by_layers(effort: Effort) -> Dfa:
         from uhat.compiler.dense import dense_dfa
 
-        return dense_dfa(model, limits, effort, scope)
+        return dense_dfa(model, limits, effort)
 
     return _in_turns(model, by_tables, by_layers)
 
