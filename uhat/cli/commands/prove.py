@@ -1,0 +1,32 @@
+"""`uhat prove`: does a condition on a model's names hold at each position of every word?"""
+
+from __future__ import annotations
+
+import argparse
+
+from automata.support.source import Source
+from uhat.cli.inquiries import MODEL_HELP, add_inquiry_options, load_inquiry
+from uhat.cli.questions import announce
+from uhat.insides.claims import prove_claim
+
+EXAMPLE = "uhat prove examples/repeat.uhat 'gap >= 0 and gap <= 2'"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("spec", metavar="MODEL", help=MODEL_HELP)
+    parser.add_argument(
+        "condition", metavar="CONDITION", help="a condition of the DSL, over the model's names"
+    )
+    parser.add_argument("--any", action="store_true", help="take any witness, not the first shortest")
+    add_inquiry_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    model, inquiry = load_inquiry(args)
+    result = prove_claim(model, Source.of_text(args.condition, "<condition>"), inquiry, first=not args.any)
+    code = announce(result, args)
+    if result.trace and not args.json:
+        from uhat.cli.trace_view import print_trace
+
+        print_trace(result.trace, result.position)
+    return code

@@ -1,0 +1,49 @@
+"""`uhat prune`: an equal model with fewer heads, units and weights."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from automata.support.errors import InputError
+from automata.support.writing import require_writable
+from uhat.cli.files import OutputFile
+from uhat.cli.inquiries import MODEL_HELP, add_inquiry_options, load_inquiry
+from uhat.cli.output import Exit, deliver_as
+from uhat.formats import format_for, render
+from uhat.insides.pruning.search import DEFAULT_SECONDS, prune_model
+
+EXAMPLE = "uhat prune examples/dyck2.uhat -o smaller.uhat"
+
+_FORMATS = ("uhat", "json")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        f"{parser.description} It stops after --timeout, or else {DEFAULT_SECONDS:g} seconds."
+    )
+    parser.add_argument("spec", metavar="MODEL", help=MODEL_HELP)
+    parser.add_argument(
+        "-o", "--output", type=OutputFile, metavar="FILE", help="write there (default: standard output)"
+    )
+    parser.add_argument(
+        "--to", choices=_FORMATS, help="the format (default: by the extension of -o, else uhat)"
+    )
+    parser.add_argument(
+        "--heads-only", action="store_true", help="try to remove heads, and no units or weights"
+    )
+    add_inquiry_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    name, to_stdout = format_for(args.to, args.output) or "uhat", args.output in (None, "-")
+    if name not in _FORMATS:
+        raise InputError(f"a pruned model is not written as {name}", "write it to a .uhat or a .json file")
+    if not to_stdout:
+        require_writable(args.output)
+    model, inquiry = load_inquiry(args)
+    pruning = prune_model(model, inquiry, heads_only=args.heads_only)
+    deliver_as(name, render(pruning.model, name, inquiry.limits), args, **pruning.to_json())
+    if not args.json:
+        print(pruning, file=sys.stderr if to_stdout else sys.stdout)
+    return Exit.YES

@@ -1,0 +1,33 @@
+"""What `prove`, `values` and `prune` share."""
+
+from __future__ import annotations
+
+import argparse
+
+from automata.checking.driver import ENGINE_OPTIONS
+from automata.language import Language
+from uhat.cli.arguments import add_reading_options, limits_of, load_operands, positive
+from uhat.cli.assumption import add_assumption
+from uhat.insides.inquiry import Inquiry
+
+MODEL_HELP = "a model or a B-RASP program; any other SPEC is first translated to a model"
+
+
+def add_inquiry_options(parser: argparse.ArgumentParser) -> None:
+    add_assumption(parser, "consider only the words of this SPEC")
+    parser.add_argument(
+        "--max-length", type=positive, metavar="N", help="consider only words up to this length"
+    )
+    parser.add_argument("--engine", choices=ENGINE_OPTIONS, help="use only this engine")
+    add_reading_options(parser)
+
+
+def load_inquiry(args: argparse.Namespace) -> tuple[Language, Inquiry]:
+    (model,), assume = load_operands(args, [args.spec])
+    return model, Inquiry(
+        limits=limits_of(args),
+        started=args.started,
+        assume=assume,
+        max_length=args.max_length,
+        engine=args.engine,
+    )

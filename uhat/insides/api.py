@@ -1,0 +1,105 @@
+"""The library's functions on the inside of a model. Each runs in a child process, as all others do."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Literal, TypeVar, Unpack
+
+from automata.language import Language
+from automata.support.errors import InputError, LimitReached
+from automata.support.limits import Limits
+from automata.support.source import Source
+from ltl.language import Ltl
+from uhat.api import AssumingOptions, Options, Spec, bounded
+from uhat.insides.claims import ClaimResult, prove_claim
+from uhat.insides.drawing import draw_run
+from uhat.insides.explanation import condition_to_ltl
+from uhat.insides.inquiry import Inquiry
+from uhat.insides.pruning.report import Pruning
+from uhat.insides.pruning.search import prune_model
+from uhat.insides.taken_values import TakenValues, find_values
+
+Answer = TypeVar("Answer")
+
+
+class InquiryOptions(AssumingOptions, total=False):
+    max_length: int | None
+    engine: str | None
+
+
+def prove(
+    model: Spec, condition: str, *, any_witness: bool = False, **options: Unpack[InquiryOptions]
+) -> ClaimResult:
+    """Does this DSL condition on the model's names hold at each position of every word?"""
+    start = time.monotonic()
+    call = partial(prove_claim, condition=_source(condition, "condition"), first=not any_witness)
+    try:
+        return _inquire(call, model, **options)
+    except LimitReached as stop:
+        return ClaimResult(
+            question="prove",
+            answer=None,
+            reason=str(stop),
+            seconds=time.monotonic() - start,
+            max_length=options.get("max_length"),
+            assumed=options.get("assume") is not None,
+        )
+
+
+def values(model: Spec, name: str, **options: Unpack[InquiryOptions]) -> TakenValues:
+    """The values that a name or an expression really takes, each with the first shortest word."""
+    return _inquire(partial(find_values, name=_source(name, "name")), model, **options)
+
+
+def explain(model: Spec, condition: str, **options: Unpack[Options]) -> Ltl:
+    """A formula that is true at exactly those letters of a word where the condition is."""
+    return bounded(partial(condition_to_ltl, condition=_source(condition, "condition")), [model], options)
+
+
+def prune(model: Spec, *, heads_only: bool = False, **options: Unpack[InquiryOptions]) -> Pruning:
+    """An equal model without the heads, units and weights that could be proved needless in time."""
+    return _inquire(partial(prune_model, heads_only=heads_only), model, **options)
+
+
+def draw(
+    model: Spec,
+    word: str | Iterable[str],
+    to: Literal["svg", "latex"] = "svg",
+    *,
+    rows: Iterable[str] | None = None,
+    **options: Unpack[Options],
+) -> str:
+    """The run on a word, with an arrow for each head. `rows` names the heads and values to show."""
+    letters = word if isinstance(word, str) else list(word)
+    shown = [rows] if isinstance(rows, str) else None if rows is None else list(rows)
+    return bounded(partial(_drawn, word=letters, to=to, rows=shown), [model], options)
+
+
+def _drawn(model: Language, word: Iterable[str], to: str, rows: list[str] | None, limits: Limits) -> str:
+    return draw_run(model, model.alphabet.word(word), to, rows)
+
+
+def _source(text: object, role: str) -> Source:
+    if not isinstance(text, str):
+        raise InputError(f"a {type(text).__name__} is not a {role}", "give it as text")
+    return Source.of_text(text, f"<{role}>")
+
+
+def _inquire(
+    function: Callable[..., Answer],
+    model: Spec,
+    assume: Spec | None = None,
+    max_length: int | None = None,
+    engine: str | None = None,
+    **options: Unpack[Options],
+) -> Answer:
+    call = partial(_in_child, function, started=time.monotonic(), max_length=max_length, engine=engine)
+    return bounded(call, [model] if assume is None else [model, assume], options, asking=True)
+
+
+def _in_child(
+    function: Callable[..., Answer], model: Language, assume: Language | None = None, **settings: Any
+) -> Answer:
+    return function(model, inquiry=Inquiry(assume=assume, **settings))

@@ -1,0 +1,1 @@
+"""Removing the heads, units and weights that a model provably does not need."""
