@@ -11,8 +11,10 @@ import pytest
 
 from automata.support.limits import Limits
 from uhat.succinctness.blowup import resume
+from uhat.succinctness.blowup.bounds import complete_row
 from uhat.succinctness.blowup.cells import Cell, CellKind
-from uhat.succinctness.blowup.measures import MEASURES, CellJob, Outcome
+from uhat.succinctness.blowup.crossing import crossing, further_rows
+from uhat.succinctness.blowup.measures import MEASURES, CellJob, Outcome, run_job
 from uhat.succinctness.blowup.members import members_of
 from uhat.succinctness.blowup.sweep import sweep
 from uhat.succinctness.blowup.workers import Workers
@@ -64,6 +66,22 @@ def test_a_plot(cli, tmp_path):
     assert cli("blowup", "tower", "9..12", "--cell-timeout", "1e-9", "--plot", "p.svg").returncode == 0
     assert ElementTree.parse(tmp_path / "p.svg").getroot().tag.endswith("svg")
     assert "minimal DFA, states" in (tmp_path / "p.svg").read_text()
+
+
+def test_the_bounds_are_carried_on_until_they_pass_the_transformer():
+    def further(family, n):
+        members = members_of(family, [n], None, {})
+        outcomes = {name: Outcome({}) for name in MEASURES}
+        outcomes["uhat"] = run_job(CellJob(members.member(n), "uhat", Limits()))
+        return further_rows(members, {n: complete_row(outcomes, members.shortest(n))}, Limits())
+
+    rows = further("tower", 12)
+    n = crossing(rows)
+    for column in ("ltl_size_lower", "rnn_bits_lower"):
+        assert rows[n][column].value > rows[n]["uhat_size"].value
+    assert rows[n - 1]["rnn_bits_lower"].value <= rows[n - 1]["uhat_size"].value
+    assert not any(row["uhat_size"].by_formula for row in rows.values())
+    assert further("counter", 2) == {}
 
 
 def test_cells_survive_an_interrupt(cli, tmp_path):

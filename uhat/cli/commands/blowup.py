@@ -18,6 +18,7 @@ from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, print_json, progress_bar
 from uhat.plotting import require_plottable
 from uhat.succinctness.blowup.cells import Table
+from uhat.succinctness.blowup.crossing import further_rows
 from uhat.succinctness.blowup.measures import MEASURES
 from uhat.succinctness.blowup.members import members_of
 from uhat.succinctness.blowup.plot import plot_table
@@ -83,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.json or args.output not in (None, "-"):
         deliver(_formatted(args, table), args.output)
     if args.plot is not None:
-        plot_table(os.path.basename(args.family), table, args.plot)
+        plot_table(os.path.basename(args.family), table, further_rows(members, table, limits), args.plot)
     return Exit.YES
 
 
