@@ -36,6 +36,7 @@ if _TYPE_CHECKING:
         to_uhat,
         translate,
     )
+    from uhat.insides.api import draw, explain, prove, prune, values
 
 __version__ = "0.1.0"
 __all__ = [
@@ -49,20 +50,26 @@ __all__ = [
     "check",
     "classify",
     "count",
+    "draw",
     "equivalent",
+    "explain",
     "is_empty",
     "is_subset",
     "load",
     "parse",
     "predicts",
+    "prove",
+    "prune",
     "to_dfa",
     "to_ltl",
     "to_uhat",
     "translate",
+    "values",
 ]
 
 _HOMES = {
     **dict.fromkeys(("Error", "InputError", "LimitReached", "Undecided"), "automata.support.errors"),
+    **dict.fromkeys(("draw", "explain", "prove", "prune", "values"), "uhat.insides.api"),
     "Dfa": "automata.dfa.dfa",
     "Language": "automata.language",
     "Result": "automata.checking.result",

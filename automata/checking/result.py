@@ -13,6 +13,7 @@ _VERDICTS = {
     "empty": ("empty", "not empty"),
     "equiv": ("equivalent", "not equivalent"),
     "subset": ("a subset", "not a subset"),
+    "prove": ("holds at each position", "does not hold"),
     "predicts": ("predicts rightly", "predicts wrongly"),
 }
 

@@ -20,11 +20,11 @@ _LARGEST_REPEATED = 5_000  # A larger formula gets one round: nobody will read i
 _STRICT_PAIRS = {(Op.PREVIOUS, Op.ONCE), (Op.NEXT, Op.EVENTUALLY)}
 
 
-def simplify(ltl: Ltl) -> Ltl:
+def simplify(ltl: Ltl, *, everywhere: bool = False) -> Ltl:
     """A formula with no larger a DAG, the same language and what is left of the names.
 
     It gains no direction that it did not have. If its only temporal operators are `Y O` and `X F`,
-    they stay so.
+    they stay so. With `everywhere` it keeps its truth at each position, not only where it is read.
     """
     facts = Facts(ltl.alphabet, Effort(_EFFORT))
     strict = _is_strictly_unary(ltl.formula)
@@ -32,7 +32,8 @@ def simplify(ltl: Ltl) -> Ltl:
     current = _mapped(ltl, to_core(ltl.formula))
     for _ in range(_MOST_ROUNDS if best_size <= _LARGEST_REPEATED else 1):
         before = current.formula
-        current = replace(current, formula=read_at(current.formula, ltl.at))
+        if not everywhere:
+            current = replace(current, formula=read_at(current.formula, ltl.at))
         current = _mapped(current, Rewriter(facts, strict=strict).images(current.formula, current.names))
         readable = _mapped(current, to_readable(current.formula, facts, current.names))
         if (size := dag_size(readable.formula)) < best_size:

@@ -107,6 +107,9 @@ NOTATIONS.update(
     aiger=Notation(extensions=(".aig",), write="automata.exports.aiger:write_aiger", written_from="circuit"),
     mona=Notation(extensions=(".mona",), write="automata.exports.mona:write_mona", written_from="circuit"),
 )
+NOTATIONS["brasp-latex"] = Notation(
+    write="uhat.notations.brasp.latex:write_brasp_latex", written_from="brasp"
+)
 NOTATIONS.update(
     (name, Notation(write=f"automata.exports.{writer}", written_from="compact dfa"))
     for name, writer in {

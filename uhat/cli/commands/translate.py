@@ -61,6 +61,8 @@ def run(args: argparse.Namespace) -> int:
     if args.output not in (None, "-"):
         require_writable(args.output)
     language, limits = load_assumed(args), limits_of(args)
+    if args.to == "latex" and language.notation == "brasp" and not args.minimize:
+        print_note("this draws the program's DFA; --to brasp-latex typesets the program itself")
     facts: dict[str, object] = {}
     if flat or args.minimize:
         language = formula = to_ltl(language, limits, positions=args.positions)

@@ -45,6 +45,7 @@ def read_dsl(source: Source, options: ReadOptions) -> GraphModel | Transducer:
 def read_value(source: Source, graph: Graph, limits: Limits) -> Value:
     """An expression or a condition over the names, heads and params of a graph, which gets its nodes."""
     expressions = Expressions(source, graph, limits)
+    expressions.scope.is_closed = True
     names = expressions.scope.names
     names |= graph.parameters
     names |= {head.name: HeadIndex(number) for number, head in enumerate(graph.heads) if head.name}

@@ -31,6 +31,7 @@ class Scope:
         self.names: dict[str, Binding] = {}
         self.functions: dict[str, Syntax] = {}
         self.locals: dict[str, Binding] = {}  # Loop variables, and in a function its arguments.
+        self.is_closed = False  # Whether the names are those of a finished model.
         self._in_function = False
 
     def error(self, node: Syntax, problem: str, hint: str | None = None) -> InputError:
@@ -58,8 +59,13 @@ class Scope:
 
         bound = {**self.names, **self.locals}
         known = [other for other, binding in bound.items() if isinstance(binding, HeadIndex) == head]
-        near = get_close_matches(name[:100], known[-1000:], 1)
-        hint = "define a name before its use" + (f"; did you mean {near[0]}?" if near else "")
+        if self.is_closed:
+            near = " or ".join(get_close_matches(name[:100], known[-10_000:], 3))
+            listed = ", ".join(known[:20]) + ", ..." * (len(known) > 20) or "none"
+            hint = f"did you mean {near}?" if near else f"its {'heads' if head else 'names'} are: {listed}"
+            return self.error(node, f"the model has no {'head' if head else 'name'} {name}", hint)
+        near = "".join(get_close_matches(name[:100], known[-1000:], 1))
+        hint = "define a name before its use" + (f"; did you mean {near}?" if near else "")
         return self.error(node, f"{name} is not defined", hint)
 
     def require_new(self, node: Syntax, name: str) -> None:

@@ -15,7 +15,7 @@ from uhat.succinctness.families.counters import chain, counter
 from uhat.succinctness.tilings.reduction import tiling_to_brasp
 from uhat.succinctness.tilings.tiling import Border, Tile, Tiling
 
-_SUCCINCT = ("uhat", "json", "brasp", "tiling")
+_SUCCINCT = ("uhat", "json", "brasp", "brasp-latex", "tiling")
 _AUTOMATA = ("dfa", "regex", "dot", "svg", "latex", "hoa")
 
 
