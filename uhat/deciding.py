@@ -10,11 +10,12 @@ from automata.checking.question import Kind
 from automata.checking.result import Result
 from automata.language import Language
 from automata.support.limits import Limits
+from uhat.model.transduction import Transduction
 
 
 def decide_any(question: str, operands: Sequence[Language], limits: Limits, **search: Any) -> Result:
     """`question` is `empty`, `equiv`, `subset` or `predicts`. The options are those of `decide`."""
-    if question == "predicts" or any(operand.notation == "transducer" for operand in operands):
+    if question == "predicts" or any(isinstance(operand, Transduction) for operand in operands):
         from uhat.outputs.questions import decide_outputs
 
         return decide_outputs(question, operands, limits, **search)

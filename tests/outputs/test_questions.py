@@ -139,7 +139,7 @@ def test_outputs_that_agree_only_at_the_last_letter_differ():
         uhat.classify,
         lambda model: model.accepts("01"),
         lambda model: uhat.count(model, 3),
-        lambda model: uhat.translate(model, "brasp"),
+        lambda model: uhat.translate(model, "regex"),
         lambda model: uhat.is_subset(model, model),
         lambda model: uhat.equivalent("re:.*0", model),
         lambda model: uhat.equivalent(model, model, assume=model),

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, NoReturn
+from typing import ClassVar
 
 from automata.alphabet import Alphabet, Word
-from automata.language import Language
-from automata.support.errors import InputError
 from automata.support.numbers import counted
-from automata.support.quoting import quote_if_needed
 from automata.trace import Trace
 from uhat.model.frame import Frame
 from uhat.model.graph import ZERO, Graph, Value
@@ -21,15 +18,12 @@ from uhat.model.layout import lay_out
 from uhat.model.lifting import lift
 from uhat.model.measures import head_facts, model_facts
 from uhat.model.model import Model
+from uhat.model.transduction import Transduction, score_name
 
 
 @dataclass(frozen=True, repr=False)
-class Transducer(Language):
-    """At each letter it puts out the symbol whose score is highest, and the first listed among equals.
-
-    It is read, written and aligned like a language, but has no verdict: whatever asks for one is refused.
-    `uhat.outputs` turns each question about it into one about a language.
-    """
+class Transducer(Transduction):
+    """The scores are values of its graph, or an affine map of its final vector."""
 
     kind: ClassVar[str] = "uhat"
     notation: ClassVar[str] = "transducer"
@@ -40,14 +34,14 @@ class Transducer(Language):
     def of_graph(
         graph: Graph, scores: Mapping[str, Value], frame: Frame, wording: str | None = None
     ) -> Transducer:
-        graph.names.update((_score_name(symbol), score) for symbol, score in scores.items())
+        graph.names.update((score_name(symbol), score) for symbol, score in scores.items())
         return Transducer(GraphModel(graph, ZERO, frame, wording), tuple(scores))
 
     @staticmethod
     def of_matrices(model: Model, symbols: Sequence[str], readout: Affine) -> Transducer:
         """`readout` maps the final vector to the scores."""
         rows = zip(symbols, readout.rows, readout.bias, strict=True)
-        names = tuple(NamedValue(_score_name(s), len(model.layers), row, bias) for s, row, bias in rows)
+        names = tuple(NamedValue(score_name(s), len(model.layers), row, bias) for s, row, bias in rows)
         return Transducer(replace(model, accept={}, names=names), tuple(symbols))
 
     @property
@@ -62,22 +56,8 @@ class Transducer(Language):
     def context(self) -> int | None:
         return self.frame.context
 
-    def outputs(self, word: str | Iterable[str | Iterable[str]]) -> list[str]:
-        """The output at each letter of `word`, which is given as text or letter by letter."""
-        return self.transduce(self.alphabet.word(word))
-
     def transduce(self, word: Word) -> list[str]:
-        """The outputs on checked letters, by the definition and no translation."""
         return self._highest(self._scoring.record(word))
-
-    def evaluate(self, word: Word) -> bool:
-        self.refuse()
-
-    def refuse(self, *_: object) -> NoReturn:
-        hint = (
-            f"--output {quote_if_needed(self.symbols[0])} takes the words whose last letter gets that output"
-        )
-        raise InputError("this model has outputs, but a language is needed here", hint)
 
     def record(self, word: Word) -> Trace:
         trace = self.body.record(word)
@@ -122,7 +102,7 @@ class Transducer(Language):
 
     @cached_property
     def _score_names(self) -> list[str]:
-        return list(map(_score_name, self.symbols))
+        return list(map(score_name, self.symbols))
 
     @cached_property
     def _scoring(self) -> GraphModel | Model:
@@ -138,8 +118,3 @@ class Transducer(Language):
         if isinstance(self.body, Model):
             return self.body
         return lay_out(self.body.graph.over(self.body.graph.alphabet), ZERO, self.frame, self._score_names)
-
-
-def _score_name(symbol: str) -> str:
-    """No name that an author gives has a blank."""
-    return f"output {symbol}"

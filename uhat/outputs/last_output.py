@@ -17,6 +17,8 @@ from uhat.model.graph import Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Mask, Tie
 from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
+from uhat.notations.brasp.output_program import OutputProgram
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,14 +73,25 @@ class LastOutput(Language):
         return f"<Words that end in the output {' or '.join(map(quote, self.symbols))}>"
 
 
-def select_output(operands: Sequence[Language], typed: str) -> list[Language]:
-    """The operands, with each model that has outputs replaced by the language of one of them."""
-    models = [operand for operand in operands if isinstance(operand, Transducer)]
+def last_output(model: Transduction, symbols: tuple[str, ...]) -> Language:
+    """The words whose last letter gets one of `symbols`, in the notation of the model."""
+    if isinstance(model, Transducer):
+        return LastOutput(model, symbols)
+    assert isinstance(model, OutputProgram)
+    return model.ending_in(symbols)
+
+
+def select_output(operands: Sequence[Language], typed: str, advice: str = "") -> list[Language]:
+    """The operands, with each model that has outputs replaced by the language of one of them.
+
+    `advice` ends the hint if there is no such output.
+    """
+    models = [operand for operand in operands if isinstance(operand, Transduction)]
     if not models:
         raise InputError("--output is given, but no operand is a model with outputs", "leave it out")
     (symbol,) = Alphabet([typed]).symbols
     for model in models:
         if symbol not in model.symbols:
             listed = " ".join(map(quote_if_needed, model.symbols[:20])) + " ..." * (len(model.symbols) > 20)
-            raise InputError(f"the model has no output {quote(symbol)}", f"its outputs are: {listed}")
-    return [LastOutput(x, (symbol,)) if isinstance(x, Transducer) else x for x in operands]
+            raise InputError(f"the model has no output {quote(symbol)}", f"its outputs are: {listed}{advice}")
+    return [last_output(x, (symbol,)) if isinstance(x, Transduction) else x for x in operands]

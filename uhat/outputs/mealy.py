@@ -9,11 +9,10 @@ from automata.alphabet import Alphabet
 from automata.dfa.minimization import refine
 from automata.dfa.table import explore
 from automata.exports.diagram import Arrow, Diagram, symbol_label, symbols_label
-from automata.support.errors import InputError
 from automata.support.limits import Limits
-from uhat.model.graph import Read
-from uhat.model.transducer import Transducer
-from uhat.outputs.last_output import LastOutput
+from uhat.model.transduction import Transduction
+from uhat.outputs.last_output import last_output
+from uhat.outputs.translation import require_causal
 from uhat.translation import to_dfa
 
 
@@ -42,15 +41,15 @@ class Mealy(NamedTuple):
         return Diagram(list(range(len(self.transitions))), frozenset(), arrows)
 
 
-def to_mealy(model: Transducer, limits: Limits) -> Mealy:
+def to_mealy(model: Transduction, limits: Limits) -> Mealy:
     """Numbered breadth-first, so that equal models give equal machines.
 
     The outputs are numbered from 1, and one DFA gives each binary digit of the last output's number.
     """
-    _require_causal(model)
+    require_causal(model, "there is no Mealy machine", limits)
     numbered = list(enumerate(model.symbols, 1))
     digits = [
-        to_dfa(LastOutput(model, tuple(symbol for k, symbol in numbered if k >> place & 1)), limits)
+        to_dfa(last_output(model, tuple(symbol for k, symbol in numbered if k >> place & 1)), limits)
         for place in range(len(numbered).bit_length())
     ]
     states, rows = explore(
@@ -67,17 +66,3 @@ def to_mealy(model: Transducer, limits: Limits) -> Mealy:
     member = {number: state for state, number in enumerate(block)}
     blocks, transitions = explore(block[0], lambda number: [block[q] for q in rows[member[number]]], limits)
     return Mealy(model.alphabet, transitions, [outputs[member[number]] for number in blocks])
-
-
-def _require_causal(model: Transducer) -> None:
-    graph, scores = model.as_graph()
-    for index in graph.cone(scores):
-        if (
-            isinstance(node := graph.nodes[index], Read)
-            and not (head := graph.heads[node.head]).mask.is_causal
-        ):
-            culprit = f"the head {head.name}" if head.name else "a head"
-            raise InputError(
-                f"{culprit} can look ahead, so there is no Mealy machine",
-                "that needs the masks j<i and j<=i; to draw the language of one output, give --output",
-            )

@@ -8,12 +8,12 @@ from typing import ClassVar
 from automata.alphabet import Alphabet, Word
 from automata.language import Language
 from automata.support.limits import Limits
-from uhat.model.frame import Frame
 from uhat.model.gadgets import Gadgets
 from uhat.model.graph import ZERO, Graph
 from uhat.model.graph_model import GraphModel
 from uhat.model.merging import at_some_letter, common_frame, merge
-from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
+from uhat.outputs.translation import to_transducer
 
 
 @dataclass(frozen=True)
@@ -22,29 +22,27 @@ class Mismatches(Language):
 
     kind: ClassVar[str] = "uhat"
     notation: ClassVar[str] = "mismatches"
-    left: Transducer
-    right: Transducer
+    left: Transduction
+    right: Transduction
 
     @property
     def alphabet(self) -> Alphabet:  # type: ignore[override]
         return self.left.alphabet
 
     @property
-    def frame(self) -> Frame:
-        return common_frame([self.left.frame, self.right.frame], self.alphabet)
-
-    @property
     def context(self) -> int | None:
-        return self.frame.context
+        return min(filter(None, (self.left.context, self.right.context)), default=None)
 
     def evaluate(self, word: Word) -> bool:
-        return self.frame.fits(len(word)) and self.left.transduce(word) != self.right.transduce(word)
+        fits = self.context is None or len(word) <= self.context
+        return fits and self.left.transduce(word) != self.right.transduce(word)
 
     def as_model(self, limits: Limits) -> GraphModel:
         """Both models side by side, and one more head that looks for a letter where they differ."""
-        frame, chosen = self.frame, []
+        models = [to_transducer(model, limits) for model in (self.left, self.right)]
+        frame, chosen = common_frame([model.frame for model in models], self.alphabet), []
         gadgets = Gadgets(Graph(frame.tokens(self.alphabet)), limits)
-        for model in (self.left, self.right):
+        for model in models:
             graph, scores = model.as_graph()
             winners = gadgets.winners(merge(graph, model.frame, scores, gadgets, frame))
             chosen.append(dict(zip(model.symbols, winners, strict=True)))

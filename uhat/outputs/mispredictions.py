@@ -11,15 +11,15 @@ from automata.dfa.dfa import Dfa
 from automata.dfa.graphs import reversed_graph
 from automata.language import Language
 from automata.support.errors import InternalError
-from uhat.model.transducer import Transducer
-from uhat.outputs.last_output import LastOutput
+from uhat.model.transduction import Transduction
+from uhat.outputs.last_output import last_output
 
 
 @dataclass(frozen=True)
 class Mispredictions:
     """The proper prefixes of the words of `spec` after which the model's last output cannot follow."""
 
-    model: Transducer
+    model: Transduction
     spec: Language
     dfa: Dfa  # Of `spec`.
 
@@ -55,7 +55,7 @@ class Mispredictions:
         # Each case compiles the model once, so the grouping with fewer is taken.
         groups = min(by_states, by_symbol, key=len) or {(): []}
         return reduce(
-            or_, (self._ending_in(states) & LastOutput(self.model, x) for x, states in groups.items())
+            or_, (self._ending_in(states) & last_output(self.model, x) for x, states in groups.items())
         )
 
     def _ending_in(self, states: list[int]) -> Dfa:

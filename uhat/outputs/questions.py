@@ -13,7 +13,7 @@ from automata.language import Language
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.quoting import quote_if_needed
-from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
 from uhat.outputs.mismatches import Mismatches
 from uhat.outputs.mispredictions import Mispredictions
 from uhat.translation import to_dfa
@@ -50,18 +50,18 @@ def failures(
 ) -> tuple[Mismatches | Mispredictions, Language | None]:
     """The language that is empty exactly when the answer is yes, and the assumption to search it under."""
     first, last = operands[0], operands[-1]
-    if question == "predicts" and not isinstance(first, Transducer):
+    if question == "predicts" and not isinstance(first, Transduction):
         raise InputError(
             "the first operand must be a model with outputs", "end it with: output {x: e1, y: e2}"
         )
-    if isinstance(assume, Transducer):
+    if isinstance(assume, Transduction):
         assume.refuse()
-    if question == "equiv" and isinstance(first, Transducer) and isinstance(last, Transducer):
+    if question == "equiv" and isinstance(first, Transduction) and isinstance(last, Transduction):
         return Mismatches(first, last), assume
-    if question == "predicts" and isinstance(first, Transducer):
+    if question == "predicts" and isinstance(first, Transduction):
         wrong = Mispredictions(first, last, to_dfa(last, limits))
         return wrong, assume or wrong.prefixes()
-    return next(operand for operand in operands if isinstance(operand, Transducer)).refuse()
+    return next(operand for operand in operands if isinstance(operand, Transduction)).refuse()
 
 
 def _searched(failure: Mismatches | Mispredictions) -> Language:
@@ -73,7 +73,7 @@ def certified(
 ) -> tuple[tuple[Language, ...], Language | None, str]:
     """The operand and assumption of the emptiness that a certificate for these proves, and the question."""
     question = (
-        "empty" if len(operands) != 2 else "equiv" if isinstance(operands[1], Transducer) else "predicts"
+        "empty" if len(operands) != 2 else "equiv" if isinstance(operands[1], Transduction) else "predicts"
     )
     language, scope = failures(question, operands, assume, limits)
     return (_searched(language),), scope, question

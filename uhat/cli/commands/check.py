@@ -11,6 +11,7 @@ from automata.support.numbers import format_number
 from automata.support.source import Source
 from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
 from uhat.cli.output import Exit, print_json
+from uhat.model.transduction import Transduction
 
 EXAMPLE = """uhat equiv 'ltl:b & Y a' 're:.*ab' --certificate proof.json
   uhat check proof.json 'ltl:b & Y a' 're:.*ab'"""
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     source = Source.of_file(args.certificate)
     operands: Sequence[Language]
     (operands, assume), asked = load_operands(args, args.specs), None
-    if operands[0].notation == "transducer":
+    if isinstance(operands[0], Transduction):
         from uhat.outputs.questions import certified
 
         operands, assume, asked = certified(operands, assume, limits_of(args))

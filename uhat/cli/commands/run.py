@@ -15,6 +15,7 @@ from automata.trace import Trace, printable
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
 from uhat.cli.output import Exit, print_json
 from uhat.model.frame import Frame
+from uhat.model.transduction import Transduction
 
 EXAMPLE = "uhat run examples/repeat.uhat abca abc --trace"
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         words += _read_words(Source.of_file(args.words), language.alphabet, language.context)
     if args.trace:
         _require_room(language, words, limits_of(args))
-    results, all_accepted, transduces = [], True, language.notation == "transducer"
+    results, all_accepted, transduces = [], True, isinstance(language, Transduction)
     for number, word in enumerate(words):
         trace = language.record(word) if args.trace else _untraced(language, word)
         all_accepted &= trace.accepted or transduces
@@ -60,8 +61,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _untraced(language: Language, word: Word) -> Trace:
-    if transduce := getattr(language, "transduce", None):
-        return Trace(word, False, output=transduce(word))
+    if isinstance(language, Transduction):
+        return Trace(word, False, output=language.transduce(word))
     return Trace(word, language.evaluate(word))
 
 

@@ -31,6 +31,10 @@ class ProgramEvaluator:
     def accepts(self, word: Word) -> bool:
         return _Run(self, word).accepted
 
+    def rows(self, word: Word, names: Iterable[str]) -> list[list[int]]:
+        run = _Run(self, word)
+        return [run.bits(run.named[name]) for name in names]
+
     def trace(self, word: Word) -> Trace:
         run = _Run(self, word)
         values = {line.name: run.bits(run.named[line.name]) for line in self.lines}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 
+from automata.alphabet import Alphabet
 from automata.reading.options import ReadOptions
-from automata.reading.symbols import plain_text, read_symbols, unclosed_quote
+from automata.reading.symbols import plain_text, read_symbols, too_many_symbols, unclosed_quote
 from automata.support.errors import InputError
-from automata.support.quoting import QUOTED, QUOTES, spelled
+from automata.support.limits import MAX_ALPHABET
+from automata.support.quoting import QUOTED, QUOTES, quote, spelled
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula
 from uhat.model.layers import Mask, Tie
@@ -15,13 +17,14 @@ from uhat.notations.brasp.expressions import PERIOD, Position, letter, predicate
 from uhat.notations.brasp.jiang import is_jiang_syntax, read_jiang
 from uhat.notations.brasp.letters import ProgramLetters
 from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.output_program import OutputProgram
 from uhat.notations.brasp.program import Program
 from uhat.notations.brasp.tokens import Tokens
 
 _NAME = rf"Q_(?:{QUOTED})|[\w?]++"
 _AT = r"[^\S\n]*+\([^\S\n]*+[ij][^\S\n]*+\)"
 _COMPARISON = r"[ \t]*+(?:[<>]=?|[≤≥])[ \t]*+"
-_WORDS = rf"i{_COMPARISON}j|j{_COMPARISON}i|(?:{_NAME})(?:{_AT})?|:="
+_WORDS = rf"i{_COMPARISON}j|j{_COMPARISON}i|(?:{_NAME})(?:{_AT})?|:=|{QUOTED}"
 _REFERENCE = re.compile(rf"({_NAME})\s*\(\s*([ij])\s*\)")
 _ALPHABET_LINE = re.compile(r"(?:\s|#.*)*+(alphabet\b(?!\?[\w?]*\(i\)|[^\S\n]*\(\s*i\s*\)))(.*)")
 _TIES = {"leftmost": Tie.LEFTMOST, "◀": Tie.LEFTMOST, "rightmost": Tie.RIGHTMOST, "▶": Tie.RIGHTMOST}
@@ -34,7 +37,7 @@ _MASKS = {
 }
 
 
-def read_brasp(source: Source, options: ReadOptions) -> Program:
+def read_brasp(source: Source, options: ReadOptions) -> Program | OutputProgram:
     text = plain_text(source)
     alphabet = options.alphabet if options.alphabet and not options.alphabet.propositional else None
     if is_jiang_syntax(text):
@@ -43,22 +46,28 @@ def read_brasp(source: Source, options: ReadOptions) -> Program:
         alphabet = read_symbols(source, *declaration.span(2))
         text = text[: declaration.start(1)].ljust(declaration.end()) + text[declaration.end() :]
     letters = ProgramLetters(source, alphabet)
-    lines = _Reader(Tokens(source, text, _WORDS, {"!", "¬", "not"}), letters).lines()
-    if not lines:
+    reader = _Reader(Tokens(source, text, _WORDS, {"!", "¬", "not"}), letters)
+    lines = reader.lines()
+    if not lines and not reader.outputs:
         raise source.error(len(text.rstrip()), "the program has no line", "write one such as Y(i) := Q_a(i)")
-    return Program(letters.alphabet(), lines)
+    program = Program(letters.alphabet(), lines)
+    return OutputProgram.of(program, reader.outputs) if reader.outputs else program
 
 
 class _Reader:
     def __init__(self, tokens: Tokens, letters: ProgramLetters) -> None:
         self.tokens, self.letters = tokens, letters
         self.defined: dict[str, Line] = {}
+        self.outputs: dict[str, Formula] = {}
         self.periods: set[str] = set()  # The names that were read as tests of the position.
         self.atoms = {"0": FALSE, "1": TRUE}  # By their text.
 
     def lines(self) -> tuple[Line, ...]:
         tokens, declaration = self.tokens, None
         while tokens.next_line():
+            if tokens.token == "output":
+                self._output_line()
+                return tuple(self.defined.values())
             offset, head = tokens.offset, _REFERENCE.fullmatch(tokens.token)
             if head is None or head[2] == "j":
                 raise self._no_reference("a line such as Y(i) := Q_a(i)")
@@ -77,6 +86,40 @@ class _Reader:
             problem = "the last line gives the verdict, but this one declares a letter"
             raise tokens.source.error(declaration, problem, "move it to the top")
         return tuple(self.defined.values())
+
+    def _output_line(self) -> None:
+        """It may break after `{` and each comma, and before `}`."""
+        tokens = self.tokens
+        tokens.advance()
+        tokens.take("{", "a table, as in output {x: P(i), y: 1}, or a line such as output(i) := Q_a(i)")
+        while tokens.next_line() and not (self.outputs and tokens.token == "}"):
+            symbol = self._symbol()
+            tokens.take(":")
+            self.outputs[symbol] = tokens.expression(self._atom_at_i)
+            if tokens.token != ",":
+                tokens.next_line()
+                break
+            tokens.advance()
+        if not tokens.token:
+            raise tokens.source.error(len(tokens.source.text.rstrip()), "the output table is never closed")
+        tokens.take("}", "an operator, ',' or '}'")
+        if tokens.next_line():
+            raise tokens.error("nothing can follow the output line", "move that line to the end")
+
+    def _symbol(self) -> str:
+        tokens = self.tokens
+        if not re.fullmatch(rf"\w+|{QUOTED}", tokens.token):
+            raise tokens.unexpected("an output symbol, such as x or '#'")
+        try:
+            (symbol,) = Alphabet([spelled(tokens.token)]).symbols
+        except InputError as fault:
+            raise tokens.error(fault.problem, fault.hint) from None
+        if symbol in self.outputs:
+            raise tokens.error(f"the symbol {quote(symbol)} is listed twice", "join its conditions with |")
+        if len(self.outputs) == MAX_ALPHABET:
+            raise too_many_symbols(tokens.source, tokens.offset)
+        tokens.advance()
+        return symbol
 
     def _define(self, line: Line, offset: int) -> None:
         name, error = line.name, self.tokens.source.error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from automata.reading.symbols import alphabet_line, comment_lines
 from automata.support.limits import Limits
@@ -11,6 +12,7 @@ from ltl.formula import TRUE, Formula, Op
 from uhat.model.layers import Mask
 from uhat.notations.brasp.expressions import Reference
 from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.output_program import OutputProgram
 from uhat.notations.brasp.program import Program
 
 _MASKS = {Mask.BEFORE: "j<i", Mask.AFTER: "i<j", Mask.UP_TO: "j<=i", Mask.FROM: "i<=j", Mask.ALL: "1"}
@@ -20,6 +22,14 @@ def write_brasp(program: Program, limits: Limits) -> str:
     limits.check_size(program.size, "the program")
     heading = [*comment_lines(program.comment), alphabet_line(program.alphabet)]
     return "\n".join([*heading, *program_lines(program.lines), ""])
+
+
+def write_output_program(program: OutputProgram, limits: Limits) -> str:
+    limits.check_size(program.body.size, "the program")
+    entries = (f"{quote_if_needed(symbol)}: {_text(f)}" for symbol, f in program.conditions.items())
+    return (
+        write_brasp(replace(program.body, lines=program.lines), limits) + f"output {{{', '.join(entries)}}}\n"
+    )
 
 
 def program_lines(lines: Iterable[Line], *, bracket_defaults: bool = False) -> Iterator[str]:

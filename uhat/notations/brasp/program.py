@@ -5,6 +5,7 @@ See "Masked Hard-Attention Transformers Recognize Exactly the Star-Free Language
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
@@ -43,6 +44,10 @@ class Program(Language):
 
     def record(self, word: Word) -> Trace:
         return self._evaluator.trace(word)
+
+    def rows(self, word: Word, names: Iterable[str]) -> list[list[int]]:
+        """The values of some lines, at each position."""
+        return self._evaluator.rows(word, names)
 
     def content(self) -> object:
         nodes, roots = flatten(expression for line in self.lines for expression in line.expressions)

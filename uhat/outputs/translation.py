@@ -1,0 +1,61 @@
+"""From a program with outputs to a model with outputs, and back."""
+
+from __future__ import annotations
+
+from automata.support.errors import InputError
+from automata.support.limits import Limits
+from ltl.formula import FUTURE, TRUE, Formula, postorder
+from ltl.synthesis.from_dfa import dfa_to_ltl
+from uhat.model.frame import Frame
+from uhat.model.graph import Read
+from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction, score_name
+from uhat.notations.brasp.from_ltl import formulas_to_outputs
+from uhat.notations.brasp.output_program import OutputProgram
+from uhat.notations.brasp.to_graph import program_to_graph
+from uhat.outputs.last_output import last_output
+from uhat.translation import to_dfa, to_ltl
+
+
+def to_transducer(model: Transduction, limits: Limits) -> Transducer:
+    if isinstance(model, Transducer):
+        return model
+    assert isinstance(model, OutputProgram)
+    graph = program_to_graph(model.body, limits).graph
+    return Transducer.of_graph(graph, {x: graph.names[score_name(x)] for x in model.symbols}, Frame())
+
+
+def to_output_program(model: Transduction, limits: Limits) -> OutputProgram:
+    """The output of a causal model at any letter is its last output on the prefix that ends there."""
+    if isinstance(model, OutputProgram):
+        return model
+    require_causal(model, "no program is written", limits)
+    if model.context is not None:
+        raise InputError(
+            "the model has a context, but a program has an output at every letter",
+            "to write the language of one output, give --output",
+        )
+    formulas = {symbol: _past_formula(model, symbol, limits) for symbol in model.symbols[:-1]}
+    return formulas_to_outputs(model.alphabet, formulas | {model.symbols[-1]: TRUE}, limits)
+
+
+def _past_formula(model: Transduction, symbol: str, limits: Limits) -> Formula:
+    language = last_output(model, (symbol,))
+    ltl = to_ltl(language, limits, positions=True)
+    if ltl.at == "last" and not any(f.op in FUTURE for f in postorder(ltl.formula)):
+        return ltl.formula
+    return dfa_to_ltl(to_dfa(language, limits), limits, past_only=True, positions=True).formula
+
+
+def require_causal(model: Transduction, consequence: str, limits: Limits) -> None:
+    graph, scores = to_transducer(model, limits).as_graph()
+    for index in graph.cone(scores):
+        if (
+            isinstance(node := graph.nodes[index], Read)
+            and not (head := graph.heads[node.head]).mask.is_causal
+        ):
+            culprit = f"the head {head.name}" if head.name else "a head"
+            raise InputError(
+                f"{culprit} can look ahead, so {consequence}",
+                "that needs the masks j<i and j<=i; for the language of one output, give --output",
+            )
