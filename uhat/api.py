@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
+from automata.alphabet import Letter
 from automata.checking.question import Kind, Question
 from automata.checking.result import Result
 from automata.dfa.dfa import Dfa
@@ -21,7 +22,9 @@ from automata.support.processes.worker import run_in_worker
 from automata.support.source import Source
 from ltl.language import Ltl
 from uhat import formats, loading, translation
+from uhat.facts import language_facts
 from uhat.model.model import Model
+from uhat.model.transduction import Transduction
 
 Spec = Language | str | os.PathLike[str]
 Value = TypeVar("Value")
@@ -37,15 +40,15 @@ class _Reading(TypedDict, total=False):
     output: str | None
 
 
-class _Budget(TypedDict, total=False):
+class LimitOptions(TypedDict, total=False):
     timeout: float | None
     memory: int | None
     max_states: int
     max_size: int
 
 
-class Options(_Reading, _Budget):
-    """What every function takes."""
+class Options(_Reading, LimitOptions):
+    """What every function on a SPEC takes."""
 
 
 class AssumingOptions(Options, total=False):
@@ -115,12 +118,17 @@ def check(
     return bounded(partial(_proves, source, kind, max_length), specs, options)
 
 
-def to_ltl(spec: Spec, *, positions: bool = False, **options: Unpack[AssumingOptions]) -> Ltl:
+def to_ltl(
+    spec: Spec, *, positions: bool = False, minimize: bool = False, **options: Unpack[AssumingOptions]
+) -> Ltl:
     """A formula for the language. `InputError` gives the evidence if it is not star-free.
 
-    With `positions` it may count length, by MOD.
+    With `positions` it may count length, by MOD. With `minimize` it is the smallest that a search finds
+    in 20 seconds, or in most of `timeout`, and a warning says whether it is proven smallest.
     """
-    return restricted_call(partial(translation.to_ltl, positions=positions), spec, options)
+    return restricted_call(
+        partial(_smallest if minimize else translation.to_ltl, positions=positions), spec, options
+    )
 
 
 def to_dfa(spec: Spec, **options: Unpack[AssumingOptions]) -> Dfa:
@@ -137,9 +145,22 @@ def to_uhat(spec: Spec, *, positions: bool = False, **options: Unpack[AssumingOp
 
 
 def translate(
-    spec: Spec, to: str, *, positions: bool = False, **options: Unpack[AssumingOptions]
+    spec: Spec,
+    to: str,
+    *,
+    positions: bool = False,
+    flat: bool | Literal["spot", "black"] = False,
+    **options: Unpack[AssumingOptions],
 ) -> str | bytes:
-    """What `uhat translate --to` writes: bytes for `aiger`, and text for every other format."""
+    """What `uhat translate --to` writes: bytes for `aiger`, and text for every other format.
+
+    With `flat`, a formula is one line with no `let`, in our syntax or in that of the tool named.
+    """
+    if flat:
+        if to != "ltl" or flat not in (True, "spot", "black"):
+            raise InputError('flat applies to the format "ltl", and is True, "spot" or "black"')
+        dialect = flat if isinstance(flat, str) else None
+        return restricted_call(partial(_flat, positions=positions, dialect=dialect), spec, options)
     return restricted_call(partial(formats.render, name=to, positions=positions), spec, options)
 
 
@@ -150,11 +171,67 @@ def count(spec: Spec, length: int, **options: Unpack[AssumingOptions]) -> int:
     return restricted_call(partial(count_words, length=length), spec, options)
 
 
+def generating_function(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, Any]:
+    """What `uhat count --series --json` prints: the counts of all lengths as a series, and their growth."""
+    return restricted_call(_series, spec, options)
+
+
+def words(
+    spec: Spec,
+    count: int = 10,
+    *,
+    length: int | None = None,
+    sample: bool = False,
+    seed: int | None = None,
+    rejected: bool = False,
+    assume: Spec | None = None,
+    **options: Unpack[Options],
+) -> list[tuple[Letter, ...]]:
+    """The first `count` accepted words, shortest first. With `rejected`, the first that are not accepted.
+
+    With `sample` they are uniform draws, with repetition, from the words of one `length`.
+    """
+    from uhat.word_lists import list_words
+
+    listing = partial(list_words, count=count, length=length, sample=sample, seed=seed, rejected=rejected)
+    return bounded(listing, [spec] if assume is None else [spec, assume], options)
+
+
+def info(spec: Spec, **options: Unpack[Options]) -> dict[str, Any]:
+    """What `uhat info --json` prints: the kind, the symbols and the sizes."""
+    return bounded(_facts, [spec], options)
+
+
 def classify(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, object]:
     """What `uhat classify --json` prints: True, False or None for each class, and the evidence."""
     from uhat import classification
 
     return restricted_call(classification.class_report, spec, options)
+
+
+def _facts(language: Language, limits: Limits) -> dict[str, Any]:
+    return language_facts(language)
+
+
+def _series(language: Language, limits: Limits) -> dict[str, Any]:
+    from automata.counting.series import series
+
+    return series(translation.to_compact_dfa(language, limits), limits)
+
+
+def _smallest(language: Language, limits: Limits, positions: bool) -> Ltl:
+    from uhat.minimizing import minimized
+
+    start = time.monotonic()
+    return minimized(translation.to_ltl(language, limits, positions=positions), limits, start)[0]
+
+
+def _flat(
+    language: Language, limits: Limits, positions: bool, dialect: Literal["spot", "black"] | None
+) -> str:
+    from ltl.syntax.printer import write_flat
+
+    return write_flat(translation.to_ltl(language, limits, positions=positions), limits, dialect)
 
 
 def _ask(
@@ -204,7 +281,7 @@ def _proves(
     from automata.checking.reproof import check_or_prove_again
 
     operands, assume = _apart(kind, languages)
-    if operands[0].notation == "transducer":
+    if isinstance(operands[0], Transduction):
         from uhat.outputs.questions import certified
 
         (operands, assume, _), kind = certified(operands, assume, limits), "empty"
@@ -267,6 +344,13 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, Limits]:
     reading = {key: value for key, value in options.items() if key in _Reading.__annotations__}
     limits = Limits(**{k: v for k, v in options.items() if k not in reading})
     return replace(loading.read_options(**reading), limits=limits), limits
+
+
+def limits_from(options: Mapping[str, Any]) -> Limits:
+    """For a function that reads no SPEC."""
+    if unknown := options.keys() - LimitOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return Limits(**options)
 
 
 def _operand(spec: object, notation: str | None = None) -> _Operand:

@@ -7,31 +7,22 @@ import json
 import os
 import shutil
 import sys
-from dataclasses import replace
+from dataclasses import fields
 
-from automata.support.errors import InputError
-from automata.support.limits import Limits
-from automata.support.processes.budget import memory_limit
 from automata.support.writing import require_writable
 from uhat.cli.arguments import integer, limits_of, options_of, positive
+from uhat.cli.destination import add_destination, settle_output
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, deliver, print_json, progress_bar
-from uhat.plotting import require_plottable
 from uhat.succinctness.blowup.cells import Table
-from uhat.succinctness.blowup.measures import MEASURES
 from uhat.succinctness.blowup.members import members_of
-from uhat.succinctness.blowup.plot import plot_table
 from uhat.succinctness.blowup.report import table_csv, table_json, table_latex, table_text
-from uhat.succinctness.blowup.resume import OutcomeFile
-from uhat.succinctness.blowup.sweep import sweep
-from uhat.succinctness.blowup.workers import dask_workers, local_workers
+from uhat.succinctness.blowup.table import MOST_ROWS, SweepPlan
 from uhat.succinctness.families.catalogue import FAMILIES
 
 EXAMPLE = "uhat blowup tower 1..6 --jobs 2 --plot tower.svg"
 
 _EXTENSIONS = {".json": "json", ".csv": "csv", ".tex": "latex"}
-_MOST_ROWS = 1000
-_MOST_JOBS = 256
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("table", "json", "csv", "latex"),
         help="the format (default: by the extension of -o, else table)",
     )
-    add("-o", "--output", type=OutputFile, metavar="FILE", help="write there, and not to standard output")
+    add_destination(parser, "write there, and not to standard output")
     add("--plot", type=OutputFile, metavar="FILE", help="also draw the table, as .svg, .png or .pdf")
     add("--cell-timeout", type=float, default=30.0, metavar="SECONDS", help="for each cell (default: 30)")
     add(
@@ -62,49 +53,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.jobs > _MOST_JOBS:
-        raise InputError(f"--jobs is past the limit of {_MOST_JOBS}", "use a Dask cluster for more")
-    if args.scheduler == "":
-        raise InputError("--scheduler is empty", "give an address such as tcp://127.0.0.1:8786")
+    plan = SweepPlan(**{option.name: getattr(args, option.name) for option in fields(SweepPlan)})
+    members = members_of(args.family, args.ns, args.param, options_of(args).parameters)
+    if members.with_outputs:
+        settle_output(args, [members.with_outputs])
+        members = members.selecting(args.file_or_symbol)
     if args.output is not None:
         require_writable(args.output)
-    if args.plot is not None:
-        require_plottable(args.plot)
-    limits = _cell_limits(args)
-    members = members_of(args.family, args.ns, args.param, options_of(args).parameters)
-    resume = OutcomeFile(members.identity, args.resume, fresh=args.fresh)
-    with (
-        local_workers(args.jobs) if args.scheduler is None else dask_workers(args.scheduler) as workers,
-        progress_bar("measuring", len(args.ns) * len(MEASURES)) as advance,
-    ):
-        table = sweep(members, args.ns, limits, workers, resume, advance)
+    table = plan.measure(members, args.ns, limits_of(args), progress_bar)
     if args.json:
         print_json(table_json(args.family, table))
     if not args.json or args.output not in (None, "-"):
         deliver(_formatted(args, table), args.output)
-    if args.plot is not None:
-        plot_table(os.path.basename(args.family), table, args.plot)
+    plan.draw(members, table, limits_of(args))
     return Exit.YES
 
 
 def _range(text: str) -> range:
     first, dots, last = text.partition("..")
     low, high = integer(first), integer(last if dots else first)
-    if not 0 <= high - low < _MOST_ROWS or abs(low) > 10**18:
-        raise argparse.ArgumentTypeError(
-            f"give a rising range of at most {_MOST_ROWS:,} values, such as 1..6"
-        )
+    if not 0 <= high - low < MOST_ROWS or abs(low) > 10**18:
+        raise argparse.ArgumentTypeError(f"give a rising range of at most {MOST_ROWS:,} values, such as 1..6")
     return range(low, high + 1)
-
-
-def _cell_limits(args: argparse.Namespace) -> Limits:
-    if not 0 < args.cell_timeout < float("inf"):
-        raise InputError(f"--cell-timeout must be a positive number, not {args.cell_timeout:g}")
-    limits = replace(limits_of(args), timeout=args.cell_timeout)
-    if args.scheduler is not None:
-        return limits
-    # A cell must reach its share before the whole command reaches --memory.
-    return replace(limits, memory=max(1, int(0.7 * memory_limit(limits) / args.jobs)))
 
 
 def _formatted(args: argparse.Namespace, table: Table) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from automata.support.errors import InputError, Place
 from automata.support.writing import write_file
 from uhat.cli.output import Exit, print_json
+from uhat.example_files import examples
 
 EXAMPLE = "uhat examples dyck2.uhat -o models"
 
@@ -21,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    gallery = {path.name: path for path in sorted(_folder().iterdir()) if path.is_file()}
+    gallery = examples()
     chosen = [path for name in args.names for path in _find(gallery, name)] or list(gallery.values())
     if args.output is not None:
         _copy(chosen, Path(args.output))
@@ -40,12 +41,6 @@ def run(args: argparse.Namespace) -> int:
         width = max(map(len, gallery))
         print("\n".join(f"{path.name:{width}}  {_summary(path)}" for path in chosen))
     return Exit.YES
-
-
-def _folder() -> Path:
-    """A wheel holds the gallery in the package, and a checkout beside it."""
-    package = Path(__file__).resolve().parents[2]
-    return package / "gallery" if (package / "gallery").is_dir() else package.parent / "examples"
 
 
 def _find(gallery: dict[str, Path], name: str) -> list[Path]:

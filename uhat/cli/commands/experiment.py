@@ -7,18 +7,14 @@ import sys
 import textwrap
 from dataclasses import asdict
 
-from automata.support.errors import InputError
-from automata.support.extras import require_extra
 from uhat.cli.arguments import integer, limits_of, positive
 from uhat.cli.output import Exit, print_json, print_note, progress_bar
+from uhat.experiments.api import prepare_experiment, seeds_from
 from uhat.experiments.settings import STUDIES, read_settings, show_setting
 from uhat.experiments.tables import summarize, summary_cell
 from uhat.sensitivity.report import aligned
 
 EXAMPLE = "uhat experiment grokking -o results --quick"
-
-_MOST_SEEDS = 1000
-_MOST_THREADS = 256
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,22 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = read_settings(args.name, args.set, args.quick)
-    count = args.seeds or (1 if args.quick else 3)
-    if not 0 <= args.seed < 2**32 or count > _MOST_SEEDS or args.threads > _MOST_THREADS:
-        raise InputError(
-            f"--seed is from 0 to 2^32 - 1, --seeds at most {_MOST_SEEDS:,}, "
-            f"and --threads at most {_MOST_THREADS}"
-        )
-    require_extra("torch", "torch", "numpy", "scipy", "matplotlib")
-    import torch
-
-    from uhat.experiments.runner import Experiment
-
-    torch.set_num_threads(args.threads)
-    # Weight decay drives unused weights to subnormal floats, on which a CPU is many times slower.
-    torch.set_flush_denormal(True)
-    seeds = list(range(args.seed, args.seed + count))
-    experiment = Experiment(args.name, settings, seeds, args.output, limits_of(args))
+    seeds = seeds_from(args.seed, args.seeds, args.quick)
+    experiment = prepare_experiment(args.name, settings, seeds, args.output, args.threads, limits_of(args))
     with progress_bar(args.name, experiment.steps) as advance:
         rows = experiment.run(advance)
     summary = summarize(rows, experiment.study.conditions, experiment.study.measures)
@@ -66,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         print(aligned([list(summary[0]), *(list(map(summary_cell, line.values())) for line in summary)]))
         print(
             f"seed {seeds[0]}"
-            if count == 1
+            if len(seeds) == 1
             else f"mean ±standard deviation over seeds {seeds[0]} to {seeds[-1]}"
         )
     sys.stdout.flush()

@@ -7,6 +7,7 @@ import argparse
 from automata.support.quoting import quote_if_needed
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_specs
 from uhat.cli.output import Exit, print_facts
+from uhat.facts import language_facts
 
 EXAMPLE = "uhat info 'ltl:G(req -> F ack)'"
 
@@ -18,8 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     (language,) = load_specs(args, args.spec)
-    alphabet = language.alphabet
-    symbols = alphabet.symbols if args.json else [quote_if_needed(symbol) for symbol in alphabet.symbols]
-    atoms = "propositions" if alphabet.propositional else "alphabet"
-    print_facts({"kind": language.kind, atoms: symbols, **language.describe()}, as_json=args.json)
+    facts = language_facts(language)
+    if not args.json:
+        for key in facts.keys() & {"alphabet", "propositions", "outputs"}:
+            facts[key] = list(map(quote_if_needed, facts[key]))
+    print_facts(facts, as_json=args.json)
     return Exit.YES

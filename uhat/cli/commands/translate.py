@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import argparse
-import time
+from functools import reduce
 
+from automata.combination import restricted
 from automata.support.errors import InputError
-from automata.support.limits import Limits
 from automata.support.writing import require_writable
-from ltl.language import Ltl
-from ltl.measures import dag_size
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
-from uhat.cli.assumption import add_assumption, load_assumed
-from uhat.cli.files import OutputFile
-from uhat.cli.output import Exit, deliver, deliver_as, print_note
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_operands
+from uhat.cli.assumption import add_assumption
+from uhat.cli.destination import add_destination, settle_output
+from uhat.cli.output import Exit, deliver, deliver_as
 from uhat.formats import JSON_FORMATS, format_for, render
+from uhat.minimizing import MINIMIZE_SECONDS, minimized
 from uhat.notations.registry import WRITABLE
 from uhat.translation import to_ltl
 
 EXAMPLE = "uhat translate 're:(ab)+' --to uhat -o pairs.uhat"
-
-_MINIMIZE_SECONDS = 20.0
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT",
         help=f"{', '.join(WRITABLE)} (default: by the extension of -o)",
     )
-    parser.add_argument(
-        "-o", "--output", type=OutputFile, metavar="FILE", help="write there (default: standard output)"
-    )
+    add_destination(parser, "write there (default: standard output)")
     parser.add_argument(
         "--positions",
         action="store_true",
@@ -45,13 +40,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--minimize",
         action="store_true",
-        help=f"search for a smallest formula, for {_MINIMIZE_SECONDS:g} s or most of --timeout",
+        help=f"search for a smallest formula, for {MINIMIZE_SECONDS:g} s or most of --timeout",
     )
     add_assumption(parser)
     add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    given, assume = load_operands(args, [args.spec])
+    language = reduce(restricted, settle_output(args, [*given, *filter(None, [assume])]))
     args.to = format_for(args.to, args.output)
     if args.to is None:
         raise InputError("no format is given", f"give --to with one of: {', '.join(WRITABLE)}")
@@ -60,12 +57,12 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--flat and --minimize apply to formulas", "use them with --to ltl")
     if args.output not in (None, "-"):
         require_writable(args.output)
-    language, limits = load_assumed(args), limits_of(args)
+    limits = limits_of(args)
     facts: dict[str, object] = {}
     if flat or args.minimize:
         language = formula = to_ltl(language, limits, positions=args.positions)
     if args.minimize:
-        formula, facts = _minimized(formula, limits, args.started)
+        formula, facts = minimized(formula, limits, args.started)
         language = formula
     if flat:
         from ltl.syntax.printer import write_flat
@@ -78,18 +75,3 @@ def run(args: argparse.Namespace) -> int:
     else:
         deliver_as(args.to, content, args, **facts)
     return Exit.YES
-
-
-def _minimized(formula: Ltl, limits: Limits, started: float) -> tuple[Ltl, dict[str, object]]:
-    from ltl.synthesis.smallest import smallest_formula
-
-    seconds = 0.8 * (started + limits.timeout - time.monotonic()) if limits.timeout else _MINIMIZE_SECONDS
-    best = smallest_formula(formula, limits, seconds)
-    size = dag_size(best.ltl.formula)
-    verdict = (
-        "is proven smallest"
-        if best.proven
-        else f"is not proven smallest; none is smaller than {best.lower_bound}"
-    )
-    print_note(f"the formula has size {size} and {verdict}")
-    return best.ltl, {"dag_size": size, "smallest": best.proven, "lower_bound": best.lower_bound}

@@ -1,0 +1,43 @@
+"""`--output` on the commands that write a file: a symbol if the SPEC has outputs, and else that file."""
+
+import pytest
+
+import uhat
+from tests.conftest import ROOT
+
+INCREMENT = ROOT / "examples" / "increment.uhat"
+INDUCTION = ROOT / "examples" / "induction.uhat"
+
+
+def test_it_is_a_symbol_if_the_spec_has_outputs(cli, tmp_path):
+    printed = cli("translate", INCREMENT, "--to", "regex", "--output", "1").stdout
+    assert uhat.equivalent(uhat.parse(printed, "regex"), "re:[01]*0")
+    assert not list(tmp_path.iterdir())
+    cli("translate", "-o", "a.ltl", INCREMENT.with_suffix(".brasp"), "--output=0", "--assume", "re:1.*")
+    assert uhat.equivalent(tmp_path / "a.ltl", "re:1|1.*1")
+
+
+def test_a_file_name_is_then_refused_with_a_hint(cli, tmp_path):
+    result = cli("translate", INCREMENT, "--output", "model.json")
+    assert result.returncode == 2 and "give -o" in result.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "options", [["--output", "a.re"], ["-o", "b.re", "--output", "a.re"], ["--output", "b.re", "-o", "a.re"]]
+)
+def test_otherwise_it_is_the_file_and_the_last_counts(cli, tmp_path, options):
+    assert cli("translate", "re:ab", *options).returncode == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["a.re"]
+
+
+def test_an_input_that_is_replaced_is_kept(cli, tmp_path):
+    (tmp_path / "m.uhat").write_text(INCREMENT.read_text())
+    assert cli("translate", "m.uhat", "-o", "m.uhat", "--output", "1").returncode == 0
+    assert (tmp_path / "m.old.uhat").read_text() == INCREMENT.read_text()
+
+
+def test_blowup_measures_the_language_of_one_output(cli):
+    refused = cli("blowup", INDUCTION, "1")
+    assert refused.returncode == 2 and "--output t1" in refused.stderr
+    (row,) = cli("blowup", INDUCTION, "1", "--output", "t1", "--json").json["rows"]
+    assert (row["dfa_states"]["value"], row["shortest_word"]["value"]) == ("2", "1")
