@@ -22,7 +22,7 @@ from automata.support.processes.worker import run_in_worker
 from automata.support.source import Source
 from ltl.language import Ltl
 from uhat import formats, loading, translation
-from uhat.facts import language_facts
+from uhat.facts import language_facts, note_context
 from uhat.model.model import Model
 from uhat.model.transduction import Transduction
 
@@ -166,9 +166,7 @@ def translate(
 
 def count(spec: Spec, length: int, **options: Unpack[AssumingOptions]) -> int:
     """The exact number of accepted words of that length."""
-    from automata.counting.methods import count_words
-
-    return restricted_call(partial(count_words, length=length), spec, options)
+    return restricted_call(partial(_count, length=length), spec, options)
 
 
 def generating_function(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, Any]:
@@ -204,18 +202,32 @@ def info(spec: Spec, **options: Unpack[Options]) -> dict[str, Any]:
 
 def classify(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, object]:
     """What `uhat classify --json` prints: True, False or None for each class, and the evidence."""
-    from uhat import classification
-
-    return restricted_call(classification.class_report, spec, options)
+    return restricted_call(_classes, spec, options)
 
 
 def _facts(language: Language, limits: Limits) -> dict[str, Any]:
     return language_facts(language)
 
 
+def _count(language: Language, length: int, limits: Limits) -> int:
+    from automata.counting.methods import count_words
+
+    number = count_words(language, length, limits)
+    note_context(language, length)
+    return number
+
+
+def _classes(language: Language, limits: Limits) -> dict[str, object]:
+    from uhat.classification import class_report
+
+    note_context(language)
+    return class_report(language, limits)
+
+
 def _series(language: Language, limits: Limits) -> dict[str, Any]:
     from automata.counting.series import series
 
+    note_context(language)
     return series(translation.to_compact_dfa(language, limits), limits)
 
 

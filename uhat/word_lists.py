@@ -12,6 +12,7 @@ from automata.dfa.operations import complement
 from automata.language import Language
 from automata.support.errors import InputError
 from automata.support.limits import Limits
+from uhat.facts import note_context
 from uhat.translation import to_dfa
 
 
@@ -51,4 +52,5 @@ def list_words(
         size += len(word)
         limits.check_size(size, "the list of words, so far,")
         words.append(tuple(map(letters.__getitem__, word)))
+    note_context(language, length or max(map(len, words), default=1))
     return words

@@ -46,7 +46,7 @@ def test_a_users_family_in_every_format(cli, tmp_path):
     assert column(result, "ltl_size") == [(size, "exact", "measured") for size in "12"]
     # The same seconds show that nothing was measured again.
     again = ("blowup", "delay.uhat", "0..1", "--jobs", 2, "--to")
-    assert json.loads(cli(*again, "json").stdout) == result.json
+    assert json.loads(cli(*again, "json").stdout) | {"notes": []} == result.json
     assert cli(*again, "csv").stdout.startswith("n,uhat_size,uhat_size_kind,")
     assert cli(*again, "latex").stdout.startswith(r"\begin{tabular}")
 

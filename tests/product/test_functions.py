@@ -41,6 +41,20 @@ def test_formulas_on_one_line_and_smallest(cli):
         assert uhat.info(uhat.to_ltl("ltl:p | (p & F q)", minimize=True))["dag_size"] in (1, "1")
 
 
+def test_a_result_that_a_context_cuts_off_says_so(cli):
+    text = "alphabet a b\nposition x = [1, 1, 1]\naccept x and 'a'"
+    model = uhat.parse(text, "uhat")
+    for call in (
+        lambda: uhat.count(model, 4),
+        lambda: uhat.words(model, length=4),
+        lambda: uhat.classify(model),
+    ):
+        with pytest.warns(UserWarning, match="context is 3"):
+            call()
+    reports = [cli("count", "-", "--from", "uhat", "--length", n, "--json", stdin=text).json for n in (3, 4)]
+    assert [(report["count"], len(report["notes"])) for report in reports] == [("4", 0), ("0", 1)]
+
+
 def test_witness(cli):
     assert uhat.translate(uhat.witness("tower", 1), "uhat") == cli("witness", "tower", "1").stdout
     word = uhat.is_empty(uhat.witness("counter", 2)).witness

@@ -13,6 +13,7 @@ from uhat.classification import class_report
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
 from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.output import Exit, print_json
+from uhat.facts import note_context
 
 EXAMPLE = "uhat classify 're:(ab)+'"
 
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     language = load_assumed(args)
+    note_context(language)
     report = class_report(language, limits_of(args))
     if args.json:
         print_json(report)

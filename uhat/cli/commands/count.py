@@ -10,6 +10,7 @@ from automata.support.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, positive
 from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.output import Exit, print_facts
+from uhat.facts import note_context
 from uhat.translation import to_compact_dfa
 
 EXAMPLE = "uhat count 're:.*ab' --length 200"
@@ -29,6 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if args.length is None and not args.series:
         raise InputError("there is nothing to count", "give --length N, --series or both")
     language, limits = load_assumed(args), limits_of(args)
+    note_context(language, None if args.series else args.length)
     facts: dict[str, object] = {}
     if args.length is not None:
         facts = {
