@@ -5,13 +5,18 @@ from __future__ import annotations
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from ltl.formula import FUTURE, TRUE, Formula, postorder
+from ltl.language import Ltl
 from ltl.synthesis.from_dfa import dfa_to_ltl
 from uhat.model.frame import Frame
 from uhat.model.graph import Read
 from uhat.model.transducer import Transducer
 from uhat.model.transduction import Transduction, score_name
-from uhat.notations.brasp.from_ltl import formulas_to_outputs
+from uhat.notations.brasp.builder import ProgramBuilder
+from uhat.notations.brasp.expressions import at, predicate, replaced
+from uhat.notations.brasp.from_ltl import ltl_to_brasp
+from uhat.notations.brasp.lines import Line
 from uhat.notations.brasp.output_program import OutputProgram
+from uhat.notations.brasp.program import Program
 from uhat.notations.brasp.to_graph import program_to_graph
 from uhat.outputs.last_output import last_output
 from uhat.translation import to_dfa, to_ltl
@@ -35,16 +40,35 @@ def to_output_program(model: Transduction, limits: Limits) -> OutputProgram:
             "the model has a context, but a program has an output at every letter",
             "to write the language of one output, give --output",
         )
-    formulas = {symbol: _past_formula(model, symbol, limits) for symbol in model.symbols[:-1]}
-    return formulas_to_outputs(model.alphabet, formulas | {model.symbols[-1]: TRUE}, limits)
+    builder, known = ProgramBuilder(model.alphabet), dict[Line, Formula]()
+    conditions = {
+        symbol: _append(ltl_to_brasp(_past_formula(model, symbol, limits), limits), builder, known)
+        for symbol in model.symbols[:-1]
+    }
+    return OutputProgram.of(builder.finish(), conditions | {model.symbols[-1]: TRUE})
 
 
-def _past_formula(model: Transduction, symbol: str, limits: Limits) -> Formula:
+def _past_formula(model: Transduction, symbol: str, limits: Limits) -> Ltl:
+    """Its program only looks back, so the last line gives the verdict on each prefix."""
     language = last_output(model, (symbol,))
     ltl = to_ltl(language, limits, positions=True)
     if ltl.at == "last" and not any(f.op in FUTURE for f in postorder(ltl.formula)):
-        return ltl.formula
-    return dfa_to_ltl(to_dfa(language, limits), limits, past_only=True, positions=True).formula
+        return ltl
+    return dfa_to_ltl(to_dfa(language, limits), limits, past_only=True, positions=True)
+
+
+def _append(program: Program, builder: ProgramBuilder, known: dict[Line, Formula]) -> Formula:
+    """Add the lines that are not `known` under another name, and give the value of the last."""
+    renamed: dict[Formula, Formula] = {}
+    for line in program.lines:
+        search = line.search and line.search._replace(score=replaced(line.search.score, renamed))
+        body = Line(
+            "", replaced(line.value, renamed), search, line.default and replaced(line.default, renamed)
+        )
+        if body not in known:
+            known[body] = builder.add(body._replace(name=line.name))
+        renamed |= {predicate(line.name): known[body], predicate(line.name, "j"): at("j", known[body])}
+    return known[body]
 
 
 def require_causal(model: Transduction, consequence: str, limits: Limits) -> None:

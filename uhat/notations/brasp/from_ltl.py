@@ -7,15 +7,12 @@ transformer is polynomial too, as Bergsträßer, Cotterell and Lin show.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 
-from automata.alphabet import Alphabet
 from automata.support.limits import Limits
 from ltl.formula import FALSE, FUTURE, PAST, TRUE, Formula, Op, both, either, negate, postorder, residue
 from ltl.language import Ltl
 from uhat.notations.brasp.builder import ProgramBuilder
 from uhat.notations.brasp.expressions import letter, predicate, same
-from uhat.notations.brasp.output_program import OutputProgram
 from uhat.notations.brasp.program import Program
 
 _DEEPEST = 12  # A deeper expression gets a line of its own.
@@ -25,37 +22,21 @@ _TEMPORAL = PAST | FUTURE
 
 def ltl_to_brasp(ltl: Ltl, limits: Limits) -> Program:
     """The program for a formula over letters."""
-    builder = ProgramBuilder(ltl.alphabet)
-    (value,) = _translated([ltl.formula], ltl.names, builder, limits)
-    finish = builder.first if ltl.at == "first" else builder.define
-    finish("accepted", value)
-    return builder.finish()
-
-
-def formulas_to_outputs(alphabet: Alphabet, formulas: Mapping[str, Formula], limits: Limits) -> OutputProgram:
-    """The program that puts out, at each position, the first symbol whose formula holds there."""
-    builder = ProgramBuilder(alphabet)
-    conditions = _translated(list(formulas.values()), {}, builder, limits)
-    return OutputProgram.of(builder.finish(), dict(zip(formulas, conditions, strict=True)))
-
-
-def _translated(
-    roots: Sequence[Formula], names: Mapping[Formula, str], builder: ProgramBuilder, limits: Limits
-) -> list[Formula]:
-    """For each formula, the expression that holds at the same positions."""
-    order = postorder(*roots)
+    order = postorder(ltl.formula)
     limits.check_size(len(order), "the program")
     uses = Counter(arg for f in order for arg in f.args)
-    translator = _Translator(builder)
+    translator = _Translator(ProgramBuilder(ltl.alphabet))
     values, depths = translator.values, dict[Formula, int]()
     for f in order:
-        values[f] = translator.apply(f, names.get(f))
+        values[f] = translator.apply(f, ltl.names.get(f))
         depths[f] = 1 + max(map(depths.__getitem__, f.args), default=0)
-        if uses[f] > 1 or depths[f] > _DEEPEST or f in names:
-            values[f] = translator.literal(values[f], names.get(f))
+        if uses[f] > 1 or depths[f] > _DEEPEST or f in ltl.names:
+            values[f] = translator.literal(values[f], ltl.names.get(f))
         if _is_literal(values[f]):
             depths[f] = 0
-    return [values[root] for root in roots]
+    finish = translator.builder.first if ltl.at == "first" else translator.builder.define
+    finish("accepted", values[ltl.formula])
+    return translator.builder.finish()
 
 
 class _Translator:
