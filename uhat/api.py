@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
-from automata.alphabet import Letter
 from automata.checking.question import Kind, Question
 from automata.checking.result import Result
 from automata.dfa.dfa import Dfa
@@ -22,7 +21,6 @@ from automata.support.processes.worker import run_in_worker
 from automata.support.source import Source
 from ltl.language import Ltl
 from uhat import formats, loading, translation
-from uhat.facts import language_facts, note_context
 from uhat.model.model import Model
 from uhat.model.transduction import Transduction
 
@@ -162,73 +160,6 @@ def translate(
         dialect = flat if isinstance(flat, str) else None
         return restricted_call(partial(_flat, positions=positions, dialect=dialect), spec, options)
     return restricted_call(partial(formats.render, name=to, positions=positions), spec, options)
-
-
-def count(spec: Spec, length: int, **options: Unpack[AssumingOptions]) -> int:
-    """The exact number of accepted words of that length."""
-    return restricted_call(partial(_count, length=length), spec, options)
-
-
-def generating_function(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, Any]:
-    """What `uhat count --series --json` prints: the counts of all lengths as a series, and their growth."""
-    return restricted_call(_series, spec, options)
-
-
-def words(
-    spec: Spec,
-    count: int = 10,
-    *,
-    length: int | None = None,
-    sample: bool = False,
-    seed: int | None = None,
-    rejected: bool = False,
-    assume: Spec | None = None,
-    **options: Unpack[Options],
-) -> list[tuple[Letter, ...]]:
-    """The first `count` accepted words, shortest first. With `rejected`, the first that are not accepted.
-
-    With `sample` they are uniform draws, with repetition, from the words of one `length`.
-    """
-    from uhat.word_lists import list_words
-
-    listing = partial(list_words, count=count, length=length, sample=sample, seed=seed, rejected=rejected)
-    return bounded(listing, [spec] if assume is None else [spec, assume], options)
-
-
-def info(spec: Spec, **options: Unpack[Options]) -> dict[str, Any]:
-    """What `uhat info --json` prints: the kind, the symbols and the sizes."""
-    return bounded(_facts, [spec], options)
-
-
-def classify(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, object]:
-    """What `uhat classify --json` prints: True, False or None for each class, and the evidence."""
-    return restricted_call(_classes, spec, options)
-
-
-def _facts(language: Language, limits: Limits) -> dict[str, Any]:
-    return language_facts(language)
-
-
-def _count(language: Language, length: int, limits: Limits) -> int:
-    from automata.counting.methods import count_words
-
-    number = count_words(language, length, limits)
-    note_context(language, length)
-    return number
-
-
-def _classes(language: Language, limits: Limits) -> dict[str, object]:
-    from uhat.classification import class_report
-
-    note_context(language)
-    return class_report(language, limits)
-
-
-def _series(language: Language, limits: Limits) -> dict[str, Any]:
-    from automata.counting.series import series
-
-    note_context(language)
-    return series(translation.to_compact_dfa(language, limits), limits)
 
 
 def _smallest(language: Language, limits: Limits, positions: bool) -> Ltl:
