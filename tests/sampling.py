@@ -6,7 +6,7 @@ from itertools import chain, cycle, product
 
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
-from ltl.formula import FALSE, FUTURE, PAST, TRUE, Op, atom, node
+from ltl.formula import FALSE, FUTURE, PAST, TRUE, Op, atom, node, residue
 from uhat.model.frame import Frame
 from uhat.model.layers import Affine, Attention, Mask, Positions, Relu, Tie
 from uhat.model.model import Model
@@ -137,6 +137,7 @@ def formula_holds(formula, word, i):
         Op.TRUE: lambda: True,
         Op.FALSE: lambda: False,
         Op.ATOM: lambda: formula.name == word[i] if isinstance(word[i], str) else formula.name in word[i],
+        Op.MOD: lambda: (i + 1 - residue(formula)[1]) % residue(formula)[0] == 0,
         Op.NOT: lambda: not f(i),
         Op.AND: lambda: f(i) and g(i),
         Op.OR: lambda: f(i) or g(i),

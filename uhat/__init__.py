@@ -23,8 +23,6 @@ if _TYPE_CHECKING:
     from automata.support.errors import Error, InputError, LimitReached, Undecided
     from uhat.api import (
         check,
-        classify,
-        count,
         equivalent,
         is_empty,
         is_subset,
@@ -36,6 +34,10 @@ if _TYPE_CHECKING:
         to_uhat,
         translate,
     )
+    from uhat.example_files import examples
+    from uhat.experiments.api import experiment
+    from uhat.reports import classify, count, generating_function, info, words
+    from uhat.succinctness.api import blowup, witness
 
 __version__ = "0.1.0"
 __all__ = [
@@ -46,10 +48,15 @@ __all__ = [
     "LimitReached",
     "Result",
     "Undecided",
+    "blowup",
     "check",
     "classify",
     "count",
     "equivalent",
+    "examples",
+    "experiment",
+    "generating_function",
+    "info",
     "is_empty",
     "is_subset",
     "load",
@@ -59,6 +66,8 @@ __all__ = [
     "to_ltl",
     "to_uhat",
     "translate",
+    "witness",
+    "words",
 ]
 
 _HOMES = {
@@ -66,6 +75,10 @@ _HOMES = {
     "Dfa": "automata.dfa.dfa",
     "Language": "automata.language",
     "Result": "automata.checking.result",
+    **dict.fromkeys(("blowup", "witness"), "uhat.succinctness.api"),
+    **dict.fromkeys(("classify", "count", "generating_function", "info", "words"), "uhat.reports"),
+    "examples": "uhat.example_files",
+    "experiment": "uhat.experiments.api",
 }
 __getattr__ = _on_first_use(__name__, __all__, _HOMES)
 

@@ -9,6 +9,7 @@ from automata.notation import NOTATIONS, call
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.notes import note
+from uhat.model.transduction import Transduction
 from uhat.notations.registry import BY_EXTENSION, WRITABLE
 from uhat.translation import TAKE_POSITIONS, TRANSLATIONS
 
@@ -22,7 +23,7 @@ def render(language: Language, name: str, limits: Limits, *, positions: bool = F
     """
     if name not in WRITABLE:
         raise InputError(f"there is no format {name!r}", f"choose one of: {', '.join(WRITABLE)}")
-    if language.notation == "transducer":
+    if isinstance(language, Transduction):
         return str(call("uhat.outputs.formats:render_transducer", language, name, limits))
     row = NOTATIONS[name]
     assert row.write

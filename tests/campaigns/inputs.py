@@ -11,14 +11,25 @@ from automata.language import Language
 from automata.reading.options import ReadOptions
 from automata.support.source import Source
 from ltl.language import Ltl
+from tests.algebra.periodic import formula_with_mods
+from tests.brasp.test_outputs import random_outputs
 from tests.brasp.test_programs import by_definition, random_program
 from tests.brasp.test_to_ltl import random_lookup
 from tests.dsl.literal import RandomText
 from tests.regexes import patterns
-from tests.sampling import formula_holds, model_accepts, random_dfa, random_formula, random_model, words
+from tests.sampling import (
+    formula_holds,
+    framed,
+    model_accepts,
+    random_dfa,
+    random_formula,
+    random_model,
+    words,
+)
 from uhat.model.layers import Mask, Tie
 from uhat.notations.dsl.reader import read_dsl
 from uhat.outputs.last_output import LastOutput
+from uhat.outputs.mismatches import Mismatches
 
 _DRAWS = 8
 
@@ -88,6 +99,27 @@ def program(rng):
     return Input(drawn, lambda word: by_definition(drawn, word)[0][drawn.lines[-1].name][-1])
 
 
+def framed_model(rng):
+    model = framed(rng, random_model(rng, width=2, depth=rng.choice([1, 2])))
+    return Input(model, partial(model_accepts, model))
+
+
+def periodic_formula(rng):
+    ltl = formula_with_mods(rng, Alphabet("ab"), 3)
+    return Input(ltl, lambda w: formula_holds(ltl.formula, w, 0 if ltl.at == "first" else len(w) - 1))
+
+
+def periodic_program_output(rng):
+    drawn, outputs = random_outputs(rng)
+    return Input(drawn.ending_in(["y"]), lambda word: outputs(word)[-1] == "y")
+
+
+def mismatches(rng):
+    drawn, (program, outputs) = RandomText(rng, outputs="xy", letters="ab"), random_outputs(rng, "xy")
+    language = Mismatches(read_dsl(Source.of_text(drawn.text), ReadOptions()), program)
+    return Input(language, lambda word: drawn.result(word) not in (None, outputs(word)))
+
+
 def pattern(rng):
     text, members = patterns.random_pattern(rng, 4)
     return Input(patterns.regex(text, "abc"), lambda word: "".join(word) in members, patterns.LONGEST)
@@ -107,6 +139,7 @@ def automaton(rng):
 
 MAKERS = [formula, dense_model, formula, written_model] * 5 + [program, pattern, automaton]
 MAKERS += [model_with_conditions, last_output]
+MAKERS += [framed_model, periodic_formula, periodic_program_output, mismatches]
 
 
 def draw(seed):

@@ -22,7 +22,7 @@ from automata.support.errors import InputError
 from automata.support.limits import Effort, Limits
 from automata.support.source import Source
 from automata.symbolic.construction import language_to_symbolic
-from ltl.formula import TRUE, Op, node
+from ltl.formula import TRUE, Op, node, postorder
 from ltl.language import Ltl
 from ltl.simplify import simplify
 from ltl.syntax.printer import write_flat
@@ -125,7 +125,10 @@ def printed(name, notation, language):
 
 
 def flat(dialect, language):
-    text = write_flat(to_ltl(language, LIMITS), LIMITS, dialect)
+    ltl = to_ltl(language, LIMITS)
+    if dialect and any(f.op is Op.MOD for f in postorder(ltl.formula)):
+        raise Inapplicable
+    text = write_flat(ltl, LIMITS, dialect)
     propositions = type(language.alphabet)(language.alphabet.symbols, propositional=True)
     options = ReadOptions(dialect=dialect, alphabet=propositions) if dialect else ReadOptions()
     formula = read(Source.of_text(text), "ltl", options)
@@ -138,7 +141,8 @@ def compiled(compiler, language):
 
 def from_dfa(subject):
     with _if_star_free(subject):
-        subject.require_same(to_ltl(subject.dfa, LIMITS))
+        positions = subject.language.kind not in ("regex", "dfa")  # It may have had some.
+        subject.require_same(to_ltl(subject.dfa, LIMITS, positions=positions))
 
 
 def with_positions(subject):
@@ -201,7 +205,7 @@ def counted(subject):
 def decided(subject):
     question, witness = subject.question()
     bound, certify = subject.rng.choice([None, None, 3, 6]), subject.rng.random() < 0.5
-    if bound and witness and len(witness) > bound:
+    if witness and len(witness) > min(bound or len(witness), subject.language.context or len(witness)):
         witness = None
     operands, assume = question.operands, question.assume
     result = decide(question.kind, operands, LIMITS, assume=assume, max_length=bound, certify=certify)
@@ -226,6 +230,19 @@ def searched(subject):
     assert search.count(subject.language, bound, LIMITS) == count_words(subject.dfa, bound, LIMITS)
 
 
+def without_circuit(engine, subject):
+    """A route for wide keys, up to a length. It may decline an operand."""
+    question, witness = subject.question()
+    result = decide(
+        question.kind, question.operands, LIMITS, assume=question.assume, max_length=6, engine=engine
+    )
+    if result.answer is None:
+        raise Inapplicable
+    expected = witness if witness and len(witness) <= result.max_length else None
+    assert result.answer is (expected is None), result
+    assert result.witness == (expected and tuple(map(question.alphabet.letter, expected))), result
+
+
 _TRANSLATIONS = {
     "sparse compiler": partial(compiled, sparse_ltl),
     "dense compiler to DFA": partial(compiled, partial(dense_dfa, limits=LIMITS)),
@@ -241,3 +258,4 @@ TRANSLATIONS["DFA to formula"] = from_dfa
 TRANSLATIONS |= {"DFA to formula with MOD": with_positions, "symbolic automaton": symbolic}
 ENGINES = {f"strategy {name}": partial(strategy, name) for name in engines.ENGINES}
 ENGINES |= {"counting": counted, "decide": decided, "search": searched}
+ENGINES |= {name: partial(without_circuit, name) for name in ("unroll", "first-order")}

@@ -35,7 +35,7 @@ def language(data, notation, printed=None, dialect=None):
     options = ReadOptions(dialect=dialect, alphabet=Alphabet("abcd") if lettered else None, limits=LIMITS)
     first = read(Source.of_bytes(data, "fuzz"), notation, options)
     word = [first.alphabet.letter(k % first.alphabet.size) for k in (0, 1, 1, 2, 0)][: first.context]
-    run = "outputs" if first.notation == "transducer" else "accepts"
+    run = "outputs" if hasattr(first, "outputs") else "accepts"
     verdict, trace = getattr(first, run)(word), first.record(word)
     assert (trace.output if run == "outputs" else trace.accepted) == verdict
     if printed:

@@ -42,6 +42,7 @@ NOTATIONS.update(
         lowers_to="uhat",
         to={"uhat": "uhat.notations.brasp.to_graph:program_to_graph"},
     ),
+    output_program=Notation(encode="uhat.model.transduction:Transduction.refuse"),
     dfa=Notation(
         json_format="dfa",
         read="automata.dfa.json_format:read_dfa",

@@ -16,6 +16,7 @@ from automata.support.source import Source
 from ltl.measures import dag_size, tree_size
 from uhat.loading import read
 from uhat.model.measures import size_in_bits
+from uhat.outputs.last_output import select_output
 from uhat.succinctness.blowup.cells import Cell, CellKind, Row
 from uhat.succinctness.blowup.values import value_bits
 from uhat.translation import to_brasp, to_dfa, to_ltl, to_matrices, to_rnn
@@ -29,9 +30,11 @@ class Member(NamedTuple):
     source: Source
     notation: str
     parameters: tuple[tuple[str, int], ...] = ()
+    output: str | None = None  # Of a model with outputs, whose language is then measured.
 
     def load(self) -> Language:
-        return read(self.source, self.notation, ReadOptions(parameters=dict(self.parameters)))
+        language = read(self.source, self.notation, ReadOptions(parameters=dict(self.parameters)))
+        return language if self.output is None else select_output([language], self.output)[0]
 
 
 class CellJob(NamedTuple):

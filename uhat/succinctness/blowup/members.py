@@ -10,7 +10,9 @@ from automata.support.errors import InputError, Place
 from automata.support.limits import Limits
 from automata.support.source import Source
 from uhat.loading import locate
+from uhat.model.transduction import Transduction
 from uhat.notations.brasp.printer import write_brasp
+from uhat.outputs.last_output import select_output
 from uhat.succinctness.blowup.measures import Member
 from uhat.succinctness.families.catalogue import FAMILIES, Length, require_member
 
@@ -19,6 +21,14 @@ class Members(NamedTuple):
     identity: str  # The same for every run on this family.
     member: Callable[[int], Member]
     shortest: Callable[[int], Length | None]  # By a formula, if there is one.
+    with_outputs: Transduction | None = None  # The first member, if it has outputs.
+
+    def selecting(self, output: str | None) -> Members:
+        """The family of languages that `--output` takes from a family with outputs."""
+        if output is None:
+            return self if self.with_outputs is None else self.with_outputs.refuse()
+        select_output([self.with_outputs] if self.with_outputs else [], output)
+        return Members(self.identity, lambda n: self.member(n)._replace(output=output), self.shortest)
 
 
 def members_of(family: str, ns: Sequence[int], varied: str | None, fixed: Mapping[str, int]) -> Members:
@@ -52,8 +62,10 @@ def _from_file(path: str, first: int, varied: str | None, fixed: Mapping[str, in
     def member(n: int) -> Member:
         return Member(source, notation, tuple(sorted({**fixed, name: n}.items())))
 
-    member(first).load()  # A fault in the file is bad input, and not a table of unknowns.
-    return Members(os.path.realpath(path), member, lambda n: None)
+    loaded = member(first).load()  # A fault in the file is bad input, and not a table of unknowns.
+    return Members(
+        os.path.realpath(path), member, lambda n: None, loaded if isinstance(loaded, Transduction) else None
+    )
 
 
 def _varied(declared: Sequence[str], varied: str | None, fixed: Mapping[str, int]) -> str:

@@ -81,8 +81,8 @@ def code_fingerprint() -> str:
 
 def _key(job: CellJob, *, finished: bool) -> str:
     """A job that a limit stopped is remembered for those limits only."""
-    source, notation, parameters = job.member
-    content = [source.text, notation, parameters, job.measure, None if finished else astuple(job.limits)]
+    source, *reading = job.member
+    content = [source.text, *reading, job.measure, None if finished else astuple(job.limits)]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
