@@ -23,8 +23,6 @@ if _TYPE_CHECKING:
     from automata.support.errors import Error, InputError, LimitReached, Undecided
     from uhat.api import (
         check,
-        classify,
-        count,
         equivalent,
         is_empty,
         is_subset,
@@ -36,7 +34,11 @@ if _TYPE_CHECKING:
         to_uhat,
         translate,
     )
+    from uhat.example_files import examples
+    from uhat.experiments.api import experiment
     from uhat.insides.api import draw, explain, prove, prune, values
+    from uhat.reports import classify, count, generating_function, info, words
+    from uhat.succinctness.api import blowup, witness
 
 __version__ = "0.1.0"
 __all__ = [
@@ -47,12 +49,17 @@ __all__ = [
     "LimitReached",
     "Result",
     "Undecided",
+    "blowup",
     "check",
     "classify",
     "count",
     "draw",
     "equivalent",
+    "examples",
+    "experiment",
     "explain",
+    "generating_function",
+    "info",
     "is_empty",
     "is_subset",
     "load",
@@ -65,6 +72,8 @@ __all__ = [
     "to_uhat",
     "translate",
     "values",
+    "witness",
+    "words",
 ]
 
 _HOMES = {
@@ -73,6 +82,10 @@ _HOMES = {
     "Dfa": "automata.dfa.dfa",
     "Language": "automata.language",
     "Result": "automata.checking.result",
+    **dict.fromkeys(("blowup", "witness"), "uhat.succinctness.api"),
+    **dict.fromkeys(("classify", "count", "generating_function", "info", "words"), "uhat.reports"),
+    "examples": "uhat.example_files",
+    "experiment": "uhat.experiments.api",
 }
 __getattr__ = _on_first_use(__name__, __all__, _HOMES)
 

@@ -147,3 +147,15 @@ def test_values_that_were_not_all_found_say_so():
     assert not taken.complete
     assert "at least" in str(taken)
     assert "--timeout" in taken.to_json()["reason"]
+
+
+def test_a_program_with_outputs_has_insides_too():
+    text = """alphabet a b
+        P(i) := rightmost [j<i, 1] Q_a(j) : 0
+        R(i) := rightmost [j<i, Q_b(j)] 1 : 0
+        output {x: P(i), y: 1}"""
+    program = uhat.parse(text, "brasp")
+    assert uhat.prove(program, "(output == 'x') == P").answer is True
+    assert uhat.prove(program, "output == 'y'").witness == ("a", "a")
+    pruned = uhat.prune(program).model
+    assert uhat.info(pruned)["heads"] == 1 and uhat.equivalent(pruned, program).answer is True

@@ -23,7 +23,9 @@ from uhat.model.layers import Attention, Mask, NamedValue, Number, Tie
 from uhat.model.model import Model
 from uhat.model.operators import Operators
 from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
 from uhat.notations.dsl.reader import read_value
+from uhat.outputs.translation import to_transducer
 from uhat.translation import to_graph
 
 Body = TypeVar("Body", bound=Language)
@@ -42,7 +44,7 @@ class Probe:
         coordinates = _coordinates(model, limits)
         self.graph, results, self.frame = opened(_with_names(self.model, coordinates), limits)
         names = self.graph.names
-        if not isinstance(model, Transducer):
+        if not isinstance(model, Transduction):
             names.setdefault("accept", results[0])
         elif "output" in self.text and "output" not in names:
             operators = Operators(self.graph, limits)
@@ -106,7 +108,8 @@ def opened(model: Language, limits: Limits) -> tuple[Graph, list[Value], Frame]:
 
     A head of matrices that has no name is called after its layer, as `layer{3}`.
     """
-    if isinstance(model, Transducer):
+    if isinstance(model, Transduction):
+        model = to_transducer(model, limits)
         return *replace(model, body=_with_named_heads(model.body)).as_graph(), model.frame
     body = to_graph(_with_named_heads(model), limits)
     return body.graph.over(body.graph.alphabet), [body.accept], body.frame

@@ -23,6 +23,7 @@ from uhat.insides.pruning.report import HeadNeed, Pruning
 from uhat.model.graph import Graph
 from uhat.model.graph_model import GraphModel
 from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
 
 DEFAULT_SECONDS = 60.0
 
@@ -62,7 +63,7 @@ def prune_model(model: Language, inquiry: Inquiry, *, heads_only: bool = False) 
 class _Pruner:
     def __init__(self, original: Language, inquiry: Inquiry) -> None:
         graph, results, self.frame = opened(original, inquiry.limits)
-        self.symbols = original.symbols if isinstance(original, Transducer) else None
+        self.symbols = original.symbols if isinstance(original, Transduction) else None
         self.inquiry = inquiry.within(self.frame.context)
         self.seconds = inquiry.limits.timeout or DEFAULT_SECONDS
         self.reason: str | None = None  # Why something was last left undecided.
@@ -174,7 +175,7 @@ class _Pruner:
 
 
 def _behaviour(model: Language, word: Word) -> object:
-    return model.transduce(word) if isinstance(model, Transducer) else model.evaluate(word)
+    return model.transduce(word) if isinstance(model, Transduction) else model.evaluate(word)
 
 
 def _name_heads(graph: Graph) -> None:
