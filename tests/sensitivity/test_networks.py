@@ -166,7 +166,9 @@ def test_probabilities_are_not_mistaken_for_logits_in_silence():
 @pytest.mark.parametrize(
     ("changes", "says"),
     [
-        ({"model": lambda x: x[:, :, None]}, r"shape \(8, 3, 1\)"),
+        ({"model": lambda x: x[:, :, None, None]}, r"shape \(8, 3, 1, 1\)"),
+        ({"model": lambda x: x[:, :, None], "position": 3}, "no position 3"),
+        ({"position": "last"}, "whole number"),
         ({"model": lambda x: x.sum(0)}, r"shape \(3,\)"),
         ({"model": lambda x: x.sum()}, r"shape \(\)"),
         ({"model": lambda x: x / 0 * 0}, "NaN"),
@@ -225,3 +227,48 @@ def test_training_with_the_penalty_lowers_what_the_monitor_records():
         monitor(model)
     assert list(monitor.history) == list(range(2, 41, 2))
     assert (monitor.history[2].value, monitor.history[40].value) == (1 / 8, 0)
+
+
+def running_parity(words):
+    return torch.nn.functional.one_hot(words.cumsum(1) % 2, 2).float()
+
+
+@pytest.mark.parametrize(
+    ("position", "value"), [({}, 1), ({"position": 0}, 1 / 4), ({"position": -2}, 3 / 4)]
+)
+def test_logits_with_a_position_axis(position, value):
+    assert estimate(running_parity, all_words(2, 4), networks.BitFlip(), **position).value == value
+
+
+def test_logits_that_are_read_at_padding_get_a_note():
+    with pytest.warns(Note, match="padding"):
+        estimate(running_parity, [[1, 0], [1, 0]], networks.BitFlip(), where=[[1, 1], [1, 0]])
+
+
+@pytest.mark.parametrize(("tokens", "start"), [("ab", None), ("^ab", "^"), ("a^b", "^")])
+def test_our_transformer_gives_the_value_of_the_definition(tokens, start):
+    from uhat.learning import Transformer
+
+    torch.manual_seed(0)
+    network, words = Transformer.standard(tokens, start=start), list(product("ab", repeat=5))
+    with torch.no_grad():
+        network.readout.bias -= network.eval()(*network.batch(words)).mean()
+    verdict = dict(zip(words, network.train().classify(words), strict=True))
+    flips = [(w, (*w[:k], "ab"[w[k] == "a"], *w[k + 1 :])) for w in words for k in range(5)]
+    expected = sum(verdict[word] != verdict[other] for word, other in flips) / len(flips)
+    assert expected > 0
+    for inputs in (words, ["".join(word) for word in words], all_words(2, 5), all_words(2, 5).numpy()):
+        assert estimate(network, inputs, networks.BitFlip()).value == pytest.approx(expected)
+    assert networks.Monitor(all_words(2, 5), networks.BitFlip())(network).value == pytest.approx(expected)
+    assert networks.Regularizer(networks.BitFlip())(network, words).requires_grad
+
+
+def test_bad_input_for_our_transformer():
+    from uhat.learning import Transformer
+
+    network = Transformer.standard("^ab", start="^")
+    batch = network.batch(["ab"])
+    faults = [(["ab", "a"], "length"), ("ab", "list"), (batch, "list"), (batch[0], "start"), (["ac"], "'c'")]
+    for inputs, says in faults:
+        with pytest.raises(InputError, match=says):
+            estimate(network, inputs, networks.MaskToken(0))

@@ -13,7 +13,8 @@ from automata.support.errors import InputError
 
 def whole(name: str, value: object, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) < 2**63:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        bound = f" of at least {least}" if least >= 0 else ""
+        raise InputError(f"{name} must be a whole number{bound}, not {value!r}")
     return int(value)
 
 

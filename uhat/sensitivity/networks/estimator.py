@@ -13,9 +13,11 @@ import torch
 from scipy.special import betaincinv
 from torch import Generator, Tensor
 
+from automata.support.notes import note
 from uhat.sensitivity.networks.arguments import between, seeded, tensor, whole
 from uhat.sensitivity.networks.perturbations import Perturbation, Replacement, eligible_tokens, perturb
 from uhat.sensitivity.networks.predictions import Network, Predictor, evaluating
+from uhat.sensitivity.networks.transformers import numbered
 
 # Samples are drawn this many at a time, so that the batch size has no bearing on which are drawn.
 _DRAW = 64
@@ -48,6 +50,7 @@ def estimate(
     perturbation: Perturbation,
     *,
     where: object = None,
+    position: int = -1,
     samples: int = 10_000,
     seed: int = 0,
     confidence: float = 0.95,
@@ -56,15 +59,20 @@ def estimate(
     """Pick one of `inputs`, then one of its tokens, then a perturbation: how often the prediction changes.
 
     `model` maps a batch to logits of shape (inputs, classes), to one logit whose sign decides, or to
-    labels. `where` marks the tokens that may be picked. If there are at most `samples` cases, all are
-    tried. Otherwise the interval is Clopper and Pearson's, which covers the value for these inputs
-    at least at the rate `confidence`.
+    labels. Logits of shape (inputs, positions, classes) are read at `position`. A `Transformer` of
+    `uhat.learning` takes words of one length, or the numbers of their letters.
+
+    `where` marks the tokens that may be picked. If there are at most `samples` cases, all are tried.
+    Otherwise the interval is Clopper and Pearson's, which covers the value for these inputs at least
+    at the rate `confidence`.
     """
-    batch = tensor("inputs", inputs)
+    batch = tensor("inputs", numbered(model, inputs))
     eligible = eligible_tokens(perturbation, batch, where)
     samples, batch_size = whole("samples", samples), whole("batch_size", batch_size)
     confidence, generator = between("confidence", confidence, 0, 1), seeded(seed)
-    predict = Predictor(model, batch_size, arrays=isinstance(inputs, np.ndarray))
+    predict = Predictor(
+        model, batch_size, isinstance(inputs, np.ndarray), whole("position", position, -(2**63))
+    )
     with evaluating(model):
         if isinstance(perturbation, Replacement) and perturbation.cases(batch.cpu()[eligible]) <= samples:
             value, samples = _try_all(predict, batch, eligible, perturbation, batch_size)
@@ -75,6 +83,8 @@ def estimate(
             value, exhaustive = changes / samples, False
             low, high = binomial_interval(changes, samples, confidence)
     predict.note_doubts()
+    if predict.has_positions and position == -1 and eligible[:, -1].any() and not eligible[:, -1].all():
+        note("the logits were read at the last position, which `where` marks as padding in some inputs")
     return Estimate(
         value=value,
         low=low,

@@ -12,8 +12,13 @@ from torch import Tensor, nn
 
 from automata.support.errors import InputError
 from automata.support.notes import note
+from uhat.sensitivity.networks.transformers import run_on
 
-Network = Callable[[Any], Any]
+Network = Callable[..., Any]
+PROBABILITIES = (
+    "every output lay between 0 and 1, and a lone output predicts by its sign; "
+    "if these are probabilities, return `output > 0.5`"
+)
 
 
 @contextmanager
@@ -36,53 +41,69 @@ def logits_of(output: Any) -> Any:
 
 
 class Predictor:
-    """Runs a model in batches. With `arrays`, a plain callable gets NumPy arrays and not tensors."""
+    """Runs a model in batches. With `arrays`, a plain callable gets NumPy arrays and not tensors.
 
-    def __init__(self, model: Network, batch_size: int, arrays: bool = False) -> None:
+    Logits with a position axis are read at `position`.
+    """
+
+    def __init__(self, model: Network, batch_size: int, arrays: bool = False, position: int = -1) -> None:
         if not callable(model):
             raise InputError(f"the model must be callable, and a {type(model).__name__} is not")
-        self._model, self._batch_size = model, batch_size
+        self._model, self._batch_size, self._position = model, batch_size, position
         self._arrays = arrays and not isinstance(model, nn.Module)
         self._weight = next(model.parameters(), None) if isinstance(model, nn.Module) else None
         self._like_probabilities = True
+        self.has_positions = False
 
     def __call__(self, inputs: Tensor) -> Any:
         return np.concatenate([self._predict(batch) for batch in inputs.split(self._batch_size)])
 
     def note_doubts(self) -> None:
         if self._like_probabilities:
-            note(
-                "every output lay between 0 and 1, and a lone output predicts by its sign; "
-                "if these are probabilities, return `output > 0.5`"
-            )
+            note(PROBABILITIES)
 
     def _predict(self, batch: Tensor) -> Any:
         # A copy, since a model may work in place on what it is given.
         given = batch.clone()
         if self._weight is not None:
             given = given.to(self._weight) if given.is_floating_point() else given.to(self._weight.device)
-        output = _array(logits_of(self._model(given.numpy() if self._arrays else given)))
+        output = as_array(run_on(self._model, given.numpy() if self._arrays else given))
         real = output.dtype.kind == "f"
-        if output.ndim not in (1, 2) or len(output) != len(batch) or not output.size:
+        if output.ndim not in (1, 2, 3) or len(output) != len(batch) or not output.size:
             raise InputError(
                 f"for {len(batch)} inputs the model returned the shape {output.shape}",
-                "return logits of shape (inputs, classes), or one logit or label for each input",
+                "return logits of shape (inputs, classes) or (inputs, positions, classes), "
+                "or one logit or label for each input",
             )
+        if output.ndim == 3:
+            output = self._at_position(output)
         if real and np.isnan(output).any():
             raise InputError("the model returned NaN, which predicts nothing")
         if output.size > len(batch):
             self._like_probabilities = False
             return output.argmax(1)
         output = output.reshape(-1)
-        self._like_probabilities &= real and bool(
-            ((output >= 0) & (output <= 1)).all() and (output % 1).any()
-        )
+        self._like_probabilities &= like_probabilities(output)
         return output > 0 if real else output
 
+    def _at_position(self, output: Any) -> Any:
+        self.has_positions, positions = True, output.shape[1]
+        if not -positions <= self._position < positions:
+            raise InputError(f"there is no position {self._position} among the {positions} of the logits")
+        return output[:, self._position]
 
-def _array(output: object) -> Any:
+
+def like_probabilities(output: Any) -> bool:
+    return output.dtype.kind == "f" and bool(((output >= 0) & (output <= 1)).all() and (output % 1).any())
+
+
+def as_array(output: object) -> Any:
+    """Logits or labels, wrapped or not, as a NumPy array."""
+    output = logits_of(output)
     if isinstance(output, Tensor):
-        return (output.double() if output.is_floating_point() else output).detach().cpu().numpy()
+        # NumPy lacks bfloat16.
+        is_narrow = output.is_floating_point() and output.dtype != torch.float64
+        return (output.float() if is_narrow else output).detach().cpu().numpy()
     try:
         array = np.asarray(output)
     except (TypeError, ValueError, RuntimeError):

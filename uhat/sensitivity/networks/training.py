@@ -11,6 +11,7 @@ from uhat.sensitivity.networks.arguments import seeded, tensor, whole
 from uhat.sensitivity.networks.estimator import Estimate, estimate
 from uhat.sensitivity.networks.perturbations import Perturbation, eligible_tokens, perturb
 from uhat.sensitivity.networks.predictions import Network, logits_of
+from uhat.sensitivity.networks.transformers import numbered, run_on
 
 
 class Regularizer:
@@ -26,10 +27,10 @@ class Regularizer:
         self, model: Network, inputs: Tensor, logits: object = None, *, where: object = None
     ) -> Tensor:
         """`logits` is `model(inputs)`. Passing it saves a forward pass."""
-        inputs = tensor("inputs", inputs)
+        inputs = tensor("inputs", numbered(model, inputs))
         eligible = eligible_tokens(self._perturbation, inputs, where)
-        before = logits_of(model(inputs) if logits is None else logits)
-        after = logits_of(model(perturb(self._perturbation, inputs, eligible, self._generator)))
+        before = logits_of(run_on(model, inputs) if logits is None else logits)
+        after = logits_of(run_on(model, perturb(self._perturbation, inputs, eligible, self._generator)))
         if not all(isinstance(output, Tensor) and output.is_floating_point() for output in (before, after)):
             raise InputError("the regularizer needs logits as a float tensor", "labels have no gradient")
         if before.shape != after.shape or after.shape[:1] != inputs.shape[:1]:
@@ -55,6 +56,7 @@ class Monitor:
         *,
         every: int = 1,
         where: object = None,
+        position: int = -1,
         samples: int = 2_000,
         seed: int = 0,
         confidence: float = 0.95,
@@ -68,6 +70,7 @@ class Monitor:
             inputs=inputs,
             perturbation=perturbation,
             where=where,
+            position=position,
             samples=whole("samples", samples),
             seed=seed,
             confidence=confidence,
