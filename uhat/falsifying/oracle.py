@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from automata.dfa.table import explore
 from automata.support.limits import Limits
 
 Letters = tuple[str, ...]
+Moves = list[list[tuple[str, int]]]
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,17 @@ class Oracle:
         return Oracle(dfa.alphabet, dfa.transitions, [state in dfa.accepting for state in range(dfa.states)])
 
     @staticmethod
-    def of_next_letters(dfa: Dfa) -> Oracle:
-        """With which letters does some accepted word go on? Only proper prefixes of such words are asked."""
+    def of_next_letters(dfa: Dfa, end: str | None = None) -> Oracle:
+        """With which letters does some accepted word go on? The token `end` may follow an accepted word.
+
+        Words that nothing may follow are not asked.
+        """
         live, symbols = live_states(dfa), dfa.alphabet.symbols
-        allowed = [tuple(symbols[k] for k, q in enumerate(row) if q in live) for row in dfa.transitions]
-        return Oracle(dfa.alphabet, dfa.transitions, [letters or None for letters in allowed])
+        allowed = [[symbols[k] for k, q in enumerate(row) if q in live] for row in dfa.transitions]
+        if end is not None:
+            for state in dfa.accepting:
+                allowed[state].append(end)
+        return Oracle(dfa.alphabet, dfa.transitions, [tuple(tokens) or None for tokens in allowed])
 
     def restricted(self, assume: Dfa, limits: Limits) -> Oracle:
         """Only the words of `assume` are asked. It has the same alphabet."""
@@ -46,18 +53,20 @@ class Oracle:
         )
 
     @cached_property
-    def moves(self) -> list[list[tuple[str, int]]]:
+    def moves(self) -> Moves:
         """For each state, the letters and targets after which some word is still asked."""
         asked = (state for state, answer in enumerate(self.answers) if answer is not None)
         useful, symbols = reachable(reversed_graph(self.transitions), asked), self.alphabet.symbols
         return [[(symbols[k], q) for k, q in enumerate(row) if q in useful] for row in self.transitions]
 
-    def after(self, word: Iterable[str], state: int = 0) -> int:
-        index = self.alphabet.index
-        for letter in word:
-            state = self.transitions[state][index[letter]]
-        return state
-
     def answer(self, word: Letters) -> Hashable:
         """None if the word is not asked. The empty word never is."""
-        return self.answers[self.after(word)] if word else None
+        return self.answers_along(word)[-1] if word else None
+
+    def answers_along(self, word: Letters) -> list[Hashable]:
+        """The answer after each letter."""
+        index, state, answers = self.alphabet.index, 0, []
+        for letter in word:
+            state = self.transitions[state][index[letter]]
+            answers.append(self.answers[state])
+        return answers

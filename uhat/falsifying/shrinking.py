@@ -8,7 +8,7 @@ from itertools import islice
 from uhat.falsifying.oracle import Letters
 
 _BATCH = 16
-_SMALL_CUTS = 4  # Pieces up to this size are cut at every place, since a loop may start anywhere.
+_SMALL_CUT = 8  # Each size up to this one is cut at every place, since a loop may start anywhere.
 
 
 def shrink(word: Letters, fails: Callable[[list[Letters]], Sequence[bool]], tries: int = 2000) -> Letters:
@@ -17,33 +17,40 @@ def shrink(word: Letters, fails: Callable[[list[Letters]], Sequence[bool]], trie
     `fails` gets lists of non-empty words of one length, and at most `tries` words in all.
     """
     passed: set[Letters] = set()
-    while True:
+
+    def failing_cut(word: Letters, size: int) -> Letters | None:
+        nonlocal tries
+        cuts = (cut for cut in _cuts(word, size) if cut not in passed)
+        while batch := list(islice(cuts, min(_BATCH, tries))):
+            tries -= len(batch)
+            for cut, failed in zip(batch, fails(batch), strict=True):
+                if failed:
+                    return cut
+                passed.add(cut)
+        return None
+
+    before = None
+    while word != before:
         before = word
         for size in _sizes(len(word)):
-            while size < len(word):
-                cuts = (cut for cut in _cuts(word, size) if cut not in passed)
-                shorter = None
-                while shorter is None and (batch := list(islice(cuts, min(_BATCH, tries)))):
-                    tries -= len(batch)
-                    failing = fails(batch)
-                    passed.update(cut for cut, failed in zip(batch, failing, strict=True) if not failed)
-                    shorter = next((cut for cut in batch if cut not in passed), None)
-                if shorter is None:
-                    break
+            while size < len(word) and (shorter := failing_cut(word, size)):
                 word = shorter
-        if word == before:
-            return word
+    return word
 
 
 def _sizes(length: int) -> list[int]:
     """Powers of two, and their triples, so that whole turns of short loops can go."""
-    sizes = {factor << k for factor in (1, 3) for k in range(length.bit_length())} | set(range(1, 9))
+    sizes = {factor << k for factor in (1, 3) for k in range(length.bit_length())} | {
+        *range(1, _SMALL_CUT + 1)
+    }
     return sorted(sizes, reverse=True)
 
 
 def _cuts(word: Letters, size: int) -> Iterator[Letters]:
-    """The different words that lack `size` neighbouring letters."""
-    last = len(word) - size
-    stride = 1 if size <= _SMALL_CUTS or len(word) <= 32 else size // 2
-    places = [*range(0, last, stride), last]
-    return iter(dict.fromkeys(word[:at] + word[at + size :] for at in places))
+    """Different words that lack `size` neighbouring letters. Large cuts lie half their size apart."""
+    last, earliest = len(word) - size, 0
+    for at in range(last + 1):
+        is_new = at == 0 or word[at - 1] != word[at + size - 1]
+        if is_new and (at >= earliest or at == last):
+            yield word[:at] + word[at + size :]
+            earliest = at + (size // 2 if size > _SMALL_CUT else 1)

@@ -16,7 +16,7 @@ from typing import Any
 from automata.dfa.graphs import components, shortest_path
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
-from uhat.falsifying.oracle import Letters, Oracle
+from uhat.falsifying.oracle import Letters, Moves, Oracle
 
 _SEARCH = Limits(max_states=2000)  # For one loop or suffix. Where it is not enough, others serve.
 _DRAWS = 4  # For each word that is wanted, since draws may repeat or be too long.
@@ -66,45 +66,52 @@ def short_words(oracle: Oracle, max_length: int, count: int) -> list[Letters]:
 class _Builder:
     def __init__(self, oracle: Oracle, rng: Random) -> None:
         self._oracle, self._rng = oracle, rng
-        self._component = components(oracle.transitions)
-        self._arrivals: dict[int, tuple[int, str]] = {}
-        self._states = [0]
+        component = components(oracle.transitions)
+        self._on_loops = [
+            [(letter, target) for letter, target in moves if component[target] == component[state]]
+            for state, moves in enumerate(oracle.moves)
+        ]
+        self._way_back, self._suffix = cache(self._find_way_back), cache(self._find_suffix)
+        self._arrivals: dict[int, tuple[int, str]] = {}  # The last step of a shortest word to each state.
+        self._states, self._depth = [0], {0: 0}
         for state in self._states:
             for letter, target in oracle.moves[state]:
-                if target and target not in self._arrivals:
-                    self._arrivals[target] = state, letter
+                if target not in self._depth:
+                    self._arrivals[target], self._depth[target] = (state, letter), self._depth[state] + 1
                     self._states.append(target)
-        self._way_back, self._suffix = cache(self._find_way_back), cache(self._find_suffix)
 
     def candidates(self, length: int, quota: int) -> Iterator[Letters]:
         """Every word with one pumped loop, if those are few. Then random ones, with one loop or two."""
-        every = list(islice(self._words(length, lambda choices: choices, False), _DRAWS * quota + 1))
+        near = [state for state in self._states if self._depth[state] <= length]
+        every = list(islice(self._words(near, length, _all, False), _DRAWS * quota + 1))
         if len(every) <= _DRAWS * quota and len(set(every)) <= quota:
             yield from every
         for draw in range(_DRAWS * quota):
-            yield from self._words(length, self._one, draw % 2 == 1)
+            yield from self._words(near, length, self._one, draw % 2 == 1)
 
     def _one(self, choices: Sequence[Any]) -> Sequence[Any]:
         return [self._rng.choice(choices)] if choices else []
 
-    def _words(self, length: int, pick: _Pick, twice: bool) -> Iterator[Letters]:
-        for state in pick(self._states):
+    def _words(self, states: list[int], length: int, pick: _Pick, twice: bool) -> Iterator[Letters]:
+        for state in pick(states):
             prefix = self._access(state)
             if twice:
-                prefix, state = self._detour(prefix, state, length)
+                detour, state = self._detour(state, length)
+                prefix += detour
             for loop in self._loops(state, pick):
-                for step, reached in self._steps(state, pick((0, 1, 2)), pick):
-                    for rival in pick(self._states):
-                        ending = step + self._suffix(reached, rival)
+                for steps, reached in _walks(self._oracle.moves, state, pick((0, 1, 2)), pick):
+                    for rival in pick(states):
+                        ending = steps + self._suffix(reached, rival)
                         times = (length - len(prefix) - len(ending)) // len(loop) if loop else 0
                         yield prefix + loop * times + ending
 
-    def _detour(self, prefix: Letters, state: int, length: int) -> tuple[Letters, int]:
+    def _detour(self, state: int, length: int) -> tuple[Letters, int]:
         """A first loop, which takes a random share of the length, and a few letters after it."""
-        loop = next(self._loops(state, self._one), ())
+        loop = next(self._loops(state, self._one))
         times = int((length / max(1, len(loop))) ** self._rng.random())
-        step, state = next(self._steps(state, self._one((1, 2, 3, 4)), self._one), ((), state))
-        return prefix + loop * times + step, state
+        walks = _walks(self._oracle.moves, state, self._one((1, 2, 3, 4)), self._one)
+        steps, reached = next(walks, ((), state))
+        return loop * times + steps, reached
 
     def _access(self, state: int) -> Letters:
         letters = []
@@ -113,29 +120,18 @@ class _Builder:
             letters.append(letter)
         return tuple(reversed(letters))
 
-    def _steps(self, state: int, lengths: Sequence[int], pick: _Pick) -> Iterator[tuple[Letters, int]]:
-        for length in lengths:
-            if not length:
-                yield (), state
-                continue
-            for letter, target in pick(self._oracle.moves[state]):
-                for rest, reached in self._steps(target, [length - 1], pick):
-                    yield (letter, *rest), reached
-
     def _loops(self, state: int, pick: _Pick) -> Iterator[Letters]:
-        """For each way to begin with one letter or two, the shortest. With no way back, the loop is empty."""
-        loops = []
-        for start, reached in self._steps(state, pick((1, 2)), pick):
+        """The shortest loop that begins with each letter, and with each two. Else the empty one."""
+        loops = set()
+        for start, reached in _walks(self._on_loops, state, pick((1, 2)), pick):
             back = self._way_back(reached, state)
             if (loop := () if back is None else start + back) not in loops:
-                loops.append(loop)
+                loops.add(loop)
                 yield loop
         if not loops:
             yield ()
 
     def _find_way_back(self, start: int, goal: int) -> Letters | None:
-        if self._component[start] != self._component[goal]:
-            return None
         return self._path(start, self._oracle.transitions.__getitem__, lambda state: state == goal)
 
     def _find_suffix(self, state: int, rival: int) -> Letters:
@@ -158,3 +154,18 @@ class _Builder:
         except LimitReached:
             return None
         return None if path is None else tuple(self._oracle.alphabet.symbols[k] for k in path)
+
+
+def _all(choices: Sequence[Any]) -> Sequence[Any]:
+    return choices
+
+
+def _walks(moves: Moves, state: int, lengths: Sequence[int], pick: _Pick) -> Iterator[tuple[Letters, int]]:
+    """Words of those lengths from `state`, each with the state that it reaches."""
+    for length in lengths:
+        if not length:
+            yield (), state
+            continue
+        for letter, target in pick(moves[state]):
+            for rest, reached in _walks(moves, target, [length - 1], pick):
+                yield (letter, *rest), reached
