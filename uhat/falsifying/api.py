@@ -49,12 +49,12 @@ def falsify(
     vocabulary = subject.vocabulary
     planner = Planner(
         subject.predicts,
-        vocabulary and vocabulary.end,
+        vocabulary.end if vocabulary else None,
         max_length,
         whole("words", words),
         whole("seed", seed, 0),
     )
-    plan = planner.plan(spec, vocabulary and vocabulary.letters, options)
+    plan = planner.plan(spec, vocabulary.letters if vocabulary else None, options)
     if vocabulary:
         vocabulary.use_for(plan.oracle.alphabet.symbols)
 

@@ -18,7 +18,9 @@ from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 from uhat.falsifying.oracle import Letters, Moves, Oracle
 
-_SEARCH = Limits(max_states=2000)  # For one loop or suffix. Where it is not enough, others serve.
+# The states that the search for one loop or suffix may visit. Each search that fails lowers it for the rest,
+# so that a huge automaton costs little.
+_FIRST_ALLOWANCE, _LEAST_ALLOWANCE = 2000, 50
 _DRAWS = 4  # For each word that is wanted, since draws may repeat or be too long.
 
 # Takes all of the choices, or one at random.
@@ -39,7 +41,7 @@ def trial_rounds(oracle: Oracle, max_length: int, count: int, seed: int = 0) -> 
     lengths = [2**k for k in range(max_length.bit_length()) if covered < 2**k < max_length] + [max_length]
     for done, length in enumerate(lengths):
         quota = (count - len(seen)) // (len(lengths) - done)
-        words = []
+        words: list[Letters] = []
         for word in builder.candidates(length, quota):
             if len(words) == quota:
                 break
@@ -65,7 +67,7 @@ def short_words(oracle: Oracle, max_length: int, count: int) -> list[Letters]:
 
 class _Builder:
     def __init__(self, oracle: Oracle, rng: Random) -> None:
-        self._oracle, self._rng = oracle, rng
+        self._oracle, self._rng, self._allowance = oracle, rng, _FIRST_ALLOWANCE
         component = components(oracle.transitions)
         self._on_loops = [
             [(letter, target) for letter, target in moves if component[target] == component[state]]
@@ -149,9 +151,12 @@ class _Builder:
     def _path(
         self, start: Any, successors: Callable[[Any], Any], is_goal: Callable[[Any], bool]
     ) -> Letters | None:
+        if is_goal(start):
+            return ()
         try:
-            path = [] if is_goal(start) else shortest_path(start, successors, is_goal, _SEARCH)
+            path = shortest_path(start, successors, is_goal, Limits(max_states=self._allowance))
         except LimitReached:
+            self._allowance = max(_LEAST_ALLOWANCE, self._allowance - 10)
             return None
         return None if path is None else tuple(self._oracle.alphabet.symbols[k] for k in path)
 
