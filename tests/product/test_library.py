@@ -22,7 +22,7 @@ PUBLIC = {
     "uhat.sensitivity": "LengthSet Profile fourier_weights influences profile zero_lengths",
     "uhat.sensitivity.networks": "BitFlip EmbeddingNoise Estimate FrequencyToken MaskToken Monitor "
     "PatchNoise Regularizer UniformToken estimate",
-    "uhat.learning": "Head Transformer float_disagreements from_module harden load_weights quantize "
+    "uhat.learning": "Head Transformer falsify float_disagreements from_module harden load_weights quantize "
     "save_weights to_module train",
 }
 

@@ -9,6 +9,7 @@ from automata.support.extras import require_extra as _require_extra
 from uhat.lazy import on_first_use as _on_first_use
 
 if _TYPE_CHECKING:
+    from uhat.falsifying.api import falsify
     from uhat.learning.agreement import float_disagreements
     from uhat.learning.api import from_module, harden, load_weights, save_weights, to_module, train
     from uhat.learning.network import Head, Transformer
@@ -17,6 +18,7 @@ if _TYPE_CHECKING:
 __all__ = [
     "Head",
     "Transformer",
+    "falsify",
     "float_disagreements",
     "from_module",
     "harden",
@@ -30,6 +32,7 @@ __all__ = [
 _HOMES = {
     "Head": "uhat.learning.network",
     "Transformer": "uhat.learning.network",
+    "falsify": "uhat.falsifying.api",
     "float_disagreements": "uhat.learning.agreement",
     "quantize": "uhat.learning.quantization",
 }
