@@ -16,7 +16,7 @@ from automata.trace import Trace
 from ltl.evaluator import positions
 from ltl.formula import FlatNode, Formula, flatten, unflatten
 from ltl.letters import spelled_atoms, spelled_propositions
-from ltl.measures import dag_size, depth, temporal_depth, tree_size
+from ltl.measures import attention_depths, dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
 
 End = Literal["first", "last"]
@@ -67,8 +67,7 @@ class Ltl(Language):
         return self.at, [(op.value, name, args) for op, name, args in flatten([self.formula])[0]]
 
     def describe(self) -> dict[str, object]:
-
-        nodes = dag_size(self.formula)
+        nodes, depths = dag_size(self.formula), attention_depths(self.formula)[self.formula]
         return {
             "at": self.at,
             "size": str(nodes),
@@ -76,6 +75,7 @@ class Ltl(Language):
             "tree_size": format_number(tree_size(self.formula)),
             "depth": depth(self.formula),
             "temporal_depth": temporal_depth(self.formula),
+            "attention_depth": depths.after if self.at == "first" else depths.here,
         }
 
     def over(self, alphabet: Alphabet) -> Ltl:

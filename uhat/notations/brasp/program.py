@@ -17,6 +17,7 @@ from ltl.formula import Formula, flatten, postorder
 from uhat.model.layers import Mask
 from uhat.notations.brasp.evaluator import ProgramEvaluator
 from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.measures import chain_of_heads, count_heads
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +55,8 @@ class Program(Language):
         return {
             "lines": len(self.lines),
             "attention_lines": len(searches),
+            "heads": count_heads(self.lines),
+            "attention_depth": chain_of_heads(self.lines),
             "masks": [mask.value for mask in Mask if any(search.mask is mask for search in searches)],
             "size": str(self.size),
         }

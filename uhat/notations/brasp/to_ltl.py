@@ -28,6 +28,7 @@ from ltl.language import Ltl
 from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import FOLDING, Reference, choose, operands, period
 from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.measures import needed_lines
 from uhat.notations.brasp.program import Program
 from uhat.notations.brasp.scores import CaseSplitter
 
@@ -41,18 +42,9 @@ _AHEAD = Op.NEXT, Op.EVENTUALLY, Op.UNTIL, Tie.LEFTMOST
 def program_to_formula(program: Program, limits: Limits, effort: Effort) -> Ltl:
     """Linear in the program, but for the cases of scores, on which `effort` is spent."""
     translator = _ProgramTranslator(CaseSplitter(program, limits, effort))
-    for line in _needed(program):
+    for line in needed_lines(program.lines):
         translator.lines[line.name] = translator.line(line)
     return Ltl(translator.lines[program.lines[-1].name], program.alphabet, "last")
-
-
-def _needed(program: Program) -> list[Line]:
-    names, lines = {f" {program.lines[-1].name}"}, []
-    for line in reversed(program.lines):
-        if f" {line.name}" in names:
-            lines.append(line)
-            names.update([f.name[1:] for f in postorder(*line.expressions)])
-    return lines[::-1]
 
 
 class _ProgramTranslator:
