@@ -1,12 +1,13 @@
 """From a language in any notation to the same language in another.
 
 The registry lists the direct translations. Where it has none, the way leads from the circuit to the DFA,
-to a formula, to a program and to a transformer.
+to a formula, to a program and to a transformer. A small DFA may also give a shallower program directly.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from automata.circuit.builder import to_circuit
@@ -15,6 +16,7 @@ from automata.dfa.dfa import Dfa
 from automata.dfa.minimization import minimize
 from automata.language import Language
 from automata.notation import NOTATIONS, call
+from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from uhat.notations.rnn.network import Rnn
 
 _FEW_PROPOSITIONS = 4  # Their sets still fit on the arrows of a drawing.
+_SMALL_DFA = 256  # States.
+_LARGER = 10  # How many times larger a program may be, to be shallower.
 
 
 def with_letters(language: Language) -> Language:
@@ -87,10 +91,34 @@ def to_ltl(language: Language, limits: Limits, *, positions: bool = False) -> Lt
 
 
 def to_brasp(language: Language, limits: Limits, *, positions: bool = False) -> Program:
+    """A formula, program or model keeps its structure. For other languages the program is a shallow one."""
     from uhat.notations.brasp.from_ltl import ltl_to_brasp
 
     program: Program | None = _directly(language, "brasp", limits)
-    return program or ltl_to_brasp(to_ltl(with_letters(language), limits, positions=positions), limits)
+    if program:
+        return program
+    language = with_letters(language)
+    program = ltl_to_brasp(to_ltl(language, limits, positions=positions), limits)
+    if not has_heads(language):
+        with suppress(LimitReached):
+            return shallowest(program, to_dfa(language, limits.capped(_SMALL_DFA)))
+    return program
+
+
+def has_heads(language: Language) -> bool:
+    """Whether it is a model, or a program or formula, which becomes one operator by operator."""
+    return language.notation == "ltl" or leads_to(language.notation, "uhat")
+
+
+def shallowest(program: Program, dfa: Dfa) -> Program:
+    """The program, or one of latches for its minimal DFA that has less depth, or else fewer heads."""
+    from uhat.notations.brasp.from_dfa import latch_program
+    from uhat.notations.brasp.measures import chain_of_heads, count_heads
+
+    rival = latch_program(dfa) if dfa.states <= _SMALL_DFA else None
+    if rival is None or rival.size > _LARGER * program.size:
+        return program
+    return min(program, rival, key=lambda p: (chain_of_heads(p.lines), count_heads(p.lines), p.size))
 
 
 def to_graph(language: Language, limits: Limits, *, positions: bool = False) -> GraphModel:

@@ -39,6 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="let a model, formula or program use periodic positions if the language needs them",
     )
+    parser.add_argument(
+        "--fragment",
+        choices=("leftmost", "non-strict", "causal"),
+        help="build a model with only j<i and leftmost ties, only non-strict masks, or only j<i and j<=i",
+    )
     group = parser.add_argument_group("with --to ltl")
     group.add_argument("--flat", action="store_true", help="write one line with no let")
     group.add_argument("--flat-dialect", choices=("spot", "black"), help="write that line for this tool")
@@ -58,10 +63,16 @@ def run(args: argparse.Namespace) -> int:
     flat = args.flat or args.flat_dialect
     if (flat and args.to != "ltl") or (args.minimize and args.to not in ("ltl", "latex")):
         raise InputError("--flat and --minimize apply to formulas", "use them with --to ltl")
+    if args.fragment and args.to not in ("uhat", "json"):
+        raise InputError("--fragment applies to models", "use it with --to uhat or --to json")
     if args.output not in (None, "-"):
         require_writable(args.output)
     language, limits = load_assumed(args), limits_of(args)
     facts: dict[str, object] = {}
+    if args.fragment:
+        from uhat.fragments import in_fragment
+
+        language = in_fragment(language, args.fragment, limits, positions=args.positions)
     if flat or args.minimize:
         language = formula = to_ltl(language, limits, positions=args.positions)
     if args.minimize:
