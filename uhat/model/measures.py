@@ -32,7 +32,14 @@ def model_facts(model: Matrices, readout: Affine | None = None) -> dict[str, obj
 
 
 def head_facts(graph: Graph, results: Iterable[Value]) -> dict[str, object]:
-    """The heads that the results depend on, and the longest chain of heads that read each other."""
+    """The heads that the results depend on, and their depth."""
+    results = list(results)
+    heads = {node.head for k in graph.cone(results) if isinstance(node := graph.nodes[k], Read)}
+    return {"heads": len(heads), "attention_depth": attention_depth(graph, results)}
+
+
+def attention_depth(graph: Graph, results: Iterable[Value]) -> int:
+    """The longest chain of heads that read each other, among those that the results depend on."""
     depths: dict[int, int] = {}
     scored: dict[int, int] = {}  # For each head, the depth of its queries and keys.
     for index in graph.cone(results):
@@ -45,7 +52,7 @@ def head_facts(graph: Graph, results: Iterable[Value]) -> dict[str, object]:
                 operands = (k for value in graph.operands(node.head) for k in value.terms)
                 scored[node.head] = max(map(depths.__getitem__, operands), default=0)
             depths[index] = 1 + max(depths[index], scored[node.head])
-    return {"heads": len(scored), "attention_depth": max(depths.values(), default=0)}
+    return max(depths.values(), default=0)
 
 
 def size_in_bits(model: Matrices) -> int:

@@ -1,0 +1,1 @@
+"""Bounds on the least attention depth of any model for a language."""
