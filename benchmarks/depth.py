@@ -26,7 +26,7 @@ def cell(language: uhat.Language, causal: bool, timeout: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help="files of the gallery (default: all)")
-    parser.add_argument("--timeout", type=float, default=25, help="seconds for each cell")
+    parser.add_argument("--timeout", type=float, default=40, help="seconds for each cell")
     args = parser.parse_args()
     print("| Example | Its own depth | Least depth | Least causal depth |\n|---|---|---|---|")
     refused = []

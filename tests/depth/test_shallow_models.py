@@ -121,6 +121,13 @@ def test_a_fragment_has_a_model_exactly_for_its_class(name):
     assert refused > 3
 
 
+def test_the_library_builds_a_model_in_a_fragment():
+    model = uhat.to_uhat("re:a+b+a.*", alphabet="a,b", fragment="leftmost")
+    assert model.describe()["ties"] == ["leftmost"] and uhat.equivalent(model, "re:a+b+a.*")
+    with pytest.raises(uhat.InputError, match="choose one of: leftmost"):
+        uhat.to_uhat("re:a+", alphabet="a", fragment="left")
+
+
 def test_a_causal_model_may_have_positions(cli, tmp_path):
     pattern = ["re:(..)*a.*", "--alphabet", "a,b"]
     assert cli("translate", *pattern, "--fragment", "causal", "--positions", "-o", "m.uhat").returncode == 0

@@ -166,6 +166,7 @@ class _Narrowing:
         if self.bounds.lower > self.upper:
             raise InternalError("a lower bound exceeds the depth of a model")
         send("bounds", self.bounds)
+        report_known("")  # What the last proof knew must not be quoted as the state of the search.
 
 
 def _star_free_dfa(language: Language, limits: Limits) -> Dfa:

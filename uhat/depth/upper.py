@@ -7,7 +7,8 @@ layers found, or its negation. That is not every model, so a shape without a pro
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import replace
 
 from automata.algebra.structure import Codes, Structure
 from automata.circuit import gates
@@ -21,8 +22,11 @@ from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.builder import ProgramBuilder
 from uhat.notations.brasp.expressions import at, one_of
 from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.measures import needed_lines
 from uhat.notations.brasp.program import Program
 from uhat.translation import to_dfa
+
+Classes = Sequence[Sequence[str]]  # Of letters that act alike.
 
 
 class _Condition:
@@ -39,10 +43,10 @@ class _Condition:
         )
         return solver.choose(solver.any_of(faults), self.negated[letter], self.negated[letter] ^ 1)
 
-    def chosen(self, classes: Sequence[Sequence[str]], bits: Sequence[Formula]) -> Formula:
+    def chosen(self, on: Set[int], classes: Classes, bits: Sequence[Formula]) -> Formula:
         cases: dict[Formula, list[str]] = {}
         for symbols, negated, needs in zip(classes, self.negated, self.needs, strict=True):
-            flags = [tuple(map(self.solver.value, pair)) for pair in needs]
+            flags = [tuple(map(on.__contains__, pair)) for pair in needs]
             literals = [
                 literal
                 for bit, pair in zip(bits, flags, strict=False)
@@ -50,7 +54,7 @@ class _Condition:
                 if needed
             ]
             case = FALSE if (True, True) in flags else all_of(literals)
-            cases.setdefault(negate(case) if self.solver.value(negated) else case, []).extend(symbols)
+            cases.setdefault(negate(case) if negated in on else case, []).extend(symbols)
         if len(cases) == 1:
             return next(iter(cases))
         return any_of(both(one_of(symbols), case) for case, symbols in cases.items())
@@ -63,7 +67,7 @@ class _Head:
         self.solver, self.ahead = solver, ahead
         self.key, self.value = (_Condition(solver, letters, inputs) for _ in range(2))
         self.farthest = solver.variable()
-        self.strict = solver.variable() if top else gates.TRUE
+        self.inclusive = solver.variable() if top else gates.FALSE
 
     def along(self, word: Codes, bits: Sequence[Sequence[int]]) -> list[int]:
         solver, step = self.solver, -1 if self.ahead else 1
@@ -75,14 +79,13 @@ class _Head:
                 solver.either(found, key),
                 solver.choose(takes, self.value.at(letter, there), latch),
             )
-            results.append(solver.choose(self.strict, before, latch))
+            results.append(solver.choose(self.inclusive, latch, before))
         return results[::step]
 
-    def chosen(self, name: str, classes: Sequence[Sequence[str]], bits: Sequence[Formula]) -> Line:
-        strict = self.strict == gates.TRUE or self.solver.value(self.strict)
-        mask = Mask.AFTER if self.ahead else Mask.BEFORE if strict else Mask.UP_TO
-        tie = Tie.RIGHTMOST if self.solver.value(self.farthest) == self.ahead else Tie.LEFTMOST
-        key, value = (at("j", condition.chosen(classes, bits)) for condition in (self.key, self.value))
+    def chosen(self, name: str, on: Set[int], classes: Classes, bits: Sequence[Formula]) -> Line:
+        mask = Mask.AFTER if self.ahead else Mask.UP_TO if self.inclusive in on else Mask.BEFORE
+        tie = Tie.RIGHTMOST if (self.farthest in on) == self.ahead else Tie.LEFTMOST
+        key, value = (at("j", condition.chosen(on, classes, bits)) for condition in (self.key, self.value))
         return Line(name, value, Selector(tie, mask, key), FALSE)
 
 
@@ -100,6 +103,7 @@ class _Shape:
             for k in range(width)
         ]
         self.verdict = _Condition(self.solver, letters, sum(widths))
+        self.choices = range(2, 2 * len(self.solver.operands), 2)  # Every variable so far.
 
     def require(self, word: Codes, *, accepted: bool) -> None:
         bits: list[list[int]] = [[] for _ in word]
@@ -108,11 +112,11 @@ class _Shape:
                 there.append(bit)
         self.solver.require(self.verdict.at(word[-1], bits[-1]) ^ (not accepted))
 
-    def chosen(self, builder: ProgramBuilder, classes: Sequence[Sequence[str]]) -> Program:
+    def chosen(self, builder: ProgramBuilder, on: Set[int], classes: Classes) -> Program:
         bits: list[Formula] = []
         for head in self.heads:
-            bits.append(builder.add(head.chosen(f"found{len(bits) + 1}", classes, bits)))
-        builder.define("accepted", self.verdict.chosen(classes, bits))
+            bits.append(builder.add(head.chosen(f"found{len(bits) + 1}", on, classes, bits)))
+        builder.define("accepted", self.verdict.chosen(on, classes, bits))
         return builder.finish()
 
 
@@ -136,14 +140,25 @@ class ProgramSearch:
         for _ in range(turns):
             fits = self.shape.solver.attempt()
             if fits:
-                program = self.shape.chosen(ProgramBuilder(self.dfa.alphabet), self.classes)
-                if (word := self._first_fault(program)) is None:
-                    return program
+                on = set(filter(self.shape.solver.value, self.shape.choices))
+                if (word := self._first_fault(self._program(on))) is None:
+                    return self._tidied(on)
                 self.words.append(word)
                 self._require(word)
             elif fits is False:
                 self._widen()
         return None
+
+    def _program(self, on: Set[int]) -> Program:
+        return self.shape.chosen(ProgramBuilder(self.dfa.alphabet), on, self.classes)
+
+    def _tidied(self, on: Set[int]) -> Program:
+        """The solver's choices, without those that make no difference."""
+        for choice in sorted(on, reverse=True):
+            if self._first_fault(self._program(on - {choice})) is None:
+                on = on - {choice}
+        program = self._program(on)
+        return replace(program, lines=tuple(needed_lines(program.lines)))
 
     def _widen(self) -> None:
         self.shapes += 1
