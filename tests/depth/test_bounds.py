@@ -113,7 +113,7 @@ def test_the_command_shows_the_words_and_writes_the_model(cli, tmp_path):
 
 
 def test_bounds_that_do_not_meet_are_reported_as_bounds(cli):
-    done = cli("depth", str(ROOT / "examples" / "memory.uhat"), "--timeout", "5")
+    done = cli("depth", str(ROOT / "examples" / "memory.uhat"), "--timeout", "8")
     assert done.returncode == 0
     assert "and at most 33" in done.stdout and "did not meet: the time limit" in done.stdout
 

@@ -133,7 +133,8 @@ class _Translator:
                 free = self._is_free(place, f)
                 search = self.sweeps[f] if free else _Search(TRUE, self.values["here", f], FALSE)
                 self.defaults[place, f] = search.default
-                self._keep(place, f, self.search(f.op.name.lower() if free else place, place, search))
+                name = f.op.name.lower() + "_at_first" * (place == "first") if free else place
+                self._keep(place, f, self.search(name, place, search))
         return self.values[place, root]
 
     def search(self, name: str, place: Place, search: _Search) -> Formula:
