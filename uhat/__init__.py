@@ -36,6 +36,7 @@ if _TYPE_CHECKING:
         to_uhat,
         translate,
     )
+    from uhat.depth.api import least_depth
 
 __version__ = "0.1.0"
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "equivalent",
     "is_empty",
     "is_subset",
+    "least_depth",
     "load",
     "parse",
     "predicts",
@@ -66,6 +68,7 @@ _HOMES = {
     "Dfa": "automata.dfa.dfa",
     "Language": "automata.language",
     "Result": "automata.checking.result",
+    "least_depth": "uhat.depth.api",
 }
 __getattr__ = _on_first_use(__name__, __all__, _HOMES)
 

@@ -128,11 +128,24 @@ def to_dfa(spec: Spec, **options: Unpack[AssumingOptions]) -> Dfa:
     return restricted_call(translation.to_dfa, spec, options)
 
 
-def to_uhat(spec: Spec, *, positions: bool = False, **options: Unpack[AssumingOptions]) -> Model:
+def to_uhat(
+    spec: Spec,
+    *,
+    positions: bool = False,
+    fragment: Literal["leftmost", "non-strict", "causal"] | None = None,
+    **options: Unpack[AssumingOptions],
+) -> Model:
     """A transformer for the language. `InputError` gives the evidence if it is not star-free.
 
-    With `positions` it may count length, by periodic positions.
+    With `positions` it may count length, by periodic positions. With a `fragment` it has only those heads,
+    and `InputError` gives the evidence if no such model exists.
     """
+    if fragment is not None:
+        from uhat.fragments import in_fragment
+
+        return restricted_call(
+            partial(in_fragment, name=fragment, positions=positions), spec, options
+        ).matrices
     return restricted_call(partial(translation.to_matrices, positions=positions), spec, options)
 
 

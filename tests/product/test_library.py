@@ -17,7 +17,7 @@ DYCK = ROOT / "examples" / "dyck2.uhat"
 HUGE_DFA = "ltl:" + "Y " * 40 + "a"
 PUBLIC = {
     "uhat": "Dfa Error InputError Language LimitReached Result Undecided check classify count equivalent "
-    "is_empty is_subset load parse predicts to_dfa to_ltl to_uhat translate",
+    "is_empty is_subset least_depth load parse predicts to_dfa to_ltl to_uhat translate",
     "uhat.building": "ModelBuilder Signal Temporal from_arrays holds position_mod",
     "uhat.sensitivity": "LengthSet Profile fourier_weights influences profile zero_lengths",
     "uhat.sensitivity.networks": "BitFlip EmbeddingNoise Estimate FrequencyToken MaskToken Monitor "

@@ -34,6 +34,7 @@ COMMANDS = {
     "count": "count the accepted words of a length",
     "words": "list or sample accepted words",
     "classify": "name the classes that a language is in",
+    "depth": "bound the least attention depth that a language needs",
     "witness": "write a member of a succinct family",
     "blowup": "tabulate how the sizes of a family grow",
     "sensitivity": "give the exact sensitivity profile of a language",

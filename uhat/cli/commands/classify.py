@@ -13,6 +13,7 @@ from uhat.classification import class_report
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
 from uhat.cli.assumption import add_assumption, load_assumed
 from uhat.cli.output import Exit, print_json
+from uhat.refutations import refutation_text
 
 EXAMPLE = "uhat classify 're:(ab)+'"
 
@@ -25,7 +26,6 @@ _FACTS: dict[str, Callable[[Any], str]] = {
     "reason": str,
     "holds": str,
 }
-_SHOWN_LETTERS = 24
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,18 +65,4 @@ def _print_table(report: dict[str, Any], alphabet: Alphabet) -> None:
 def _explanation(evidence: dict[str, Any], alphabet: Alphabet) -> str:
     if "accepted" not in evidence:
         return next(tell(evidence[key]) for key, tell in _FACTS.items() if key in evidence)
-
-    def piece(factor: str) -> str:
-        letters = evidence[factor.removesuffix("^n")]
-        shown = " ".join(letters) if alphabet.propositional else alphabet.show(letters)
-        if len(letters) > _SHOWN_LETTERS:
-            shown = f"{shown[:_SHOWN_LETTERS]}...[{len(letters):,} letters]"
-        return f"({shown})^n" if factor.endswith("^n") else shown
-
-    def word(side: str) -> str:
-        return " ".join(filter(None, map(piece, ("prefix", *evidence[side].split(), "suffix"))))
-
-    text = f"accepts {word('accepted')}" + (f" but not {word('rejected')}" if "rejected" in evidence else "")
-    n = evidence.get("n")
-    text += "" if n is None else f", for n = {n}, {2 * n}, ..."
-    return f"{text}, with any {piece('padding')} between" if "padding" in evidence else text
+    return refutation_text(evidence, alphabet)
