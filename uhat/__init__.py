@@ -34,6 +34,7 @@ if _TYPE_CHECKING:
         to_uhat,
         translate,
     )
+    from uhat.depth.api import least_depth
     from uhat.example_files import examples
     from uhat.experiments.api import experiment
     from uhat.insides.api import draw, explain, prove, prune, values
@@ -62,6 +63,7 @@ __all__ = [
     "info",
     "is_empty",
     "is_subset",
+    "least_depth",
     "load",
     "parse",
     "predicts",
@@ -86,6 +88,7 @@ _HOMES = {
     **dict.fromkeys(("classify", "count", "generating_function", "info", "words"), "uhat.reports"),
     "examples": "uhat.example_files",
     "experiment": "uhat.experiments.api",
+    "least_depth": "uhat.depth.api",
 }
 __getattr__ = _on_first_use(__name__, __all__, _HOMES)
 
