@@ -129,3 +129,13 @@ def test_a_faulty_table_has_its_place(text, place, problem):
     with pytest.raises(uhat.InputError, match=problem) as caught:
         parse("alphabet a b\n" + text)
     assert (caught.value.line, caught.value.column) == place
+
+
+def test_heads_and_depth_cover_every_output():
+    text = """alphabet a b
+        P(i) := rightmost [j<i, 1] Q_a(j) : 0
+        R(i) := leftmost [j<i, P(j)] 1 : 0
+        idle(i) := leftmost [j>i, R(j)] 1 : 0
+        output {x: R(i), y: 1}"""
+    facts = uhat.info(uhat.parse(text, "brasp"))
+    assert (facts["heads"], facts["attention_depth"]) == (2, 2)

@@ -9,9 +9,11 @@ from typing import ClassVar
 from automata.alphabet import Alphabet, Word
 from automata.support.numbers import counted
 from automata.trace import Trace
-from ltl.formula import FALSE, TRUE, Formula, both, either, negate
+from ltl.formula import FALSE, TRUE, Formula, any_of, both, either, negate
 from uhat.model.transduction import Transduction, score_name
+from uhat.notations.brasp.expressions import predicate
 from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.measures import chain_of_heads, count_heads
 from uhat.notations.brasp.names import Names
 from uhat.notations.brasp.program import Program
 
@@ -63,7 +65,14 @@ class OutputProgram(Transduction):
         return ["outputs", self.symbols, self.body.content()]
 
     def describe(self) -> dict[str, object]:
-        return {"outputs": list(self.symbols), **self.body.describe(), "lines": len(self.lines) + 1}
+        # The outputs depend on whatever one of the conditions does.
+        lines = (*self.body.lines, Line("", any_of(predicate(score_name(x)) for x in self.symbols)))
+        own = {
+            "lines": len(self.lines) + 1,
+            "heads": count_heads(lines),
+            "attention_depth": chain_of_heads(lines),
+        }
+        return {"outputs": list(self.symbols), **self.body.describe(), **own}
 
     def over(self, alphabet: Alphabet) -> OutputProgram:
         return replace(self, body=self.body.over(alphabet))
