@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, Protocol, TypedDict, TypeVar, Unpack, runtime_checkable
 
 from automata.checking.question import Kind, Question
 from automata.checking.result import Result
@@ -23,7 +23,15 @@ from ltl.language import Ltl
 from uhat import formats, loading, translation
 from uhat.model.model import Model
 
-Spec = Language | str | os.PathLike[str]
+
+@runtime_checkable
+class HasModel(Protocol):
+    """A `uhat.learning.Transformer`, told apart without loading PyTorch."""
+
+    def exact_model(self) -> Language: ...
+
+
+Spec = Language | HasModel | str | os.PathLike[str]
 Value = TypeVar("Value")
 _Operand = Language | loading.Text | Callable[[], loading.Text]
 
@@ -62,14 +70,14 @@ class SearchOptions(AssumingOptions, total=False):
 
 def load(spec: Spec, *, notation: str | None = None, **options: Unpack[Options]) -> Language:
     """Read a file, `ltl:FORMULA`, `re:PATTERN` or `fn:NAME`. `notation` serves for an unknown extension."""
-    return _read(_operand(spec, notation), options)
+    return _read([_operand(spec, notation)], options)[0]
 
 
 def parse(text: str, notation: str, **options: Unpack[Options]) -> Language:
     """Read the text of a file. The notations are `uhat`, `json`, `ltl`, `regex`, `brasp`, `dot` and `att`."""
     if not isinstance(text, str):
         raise InputError(f"a {type(text).__name__} is not text", "to read a file, use uhat.load")
-    return _read((Source.of_text(text), notation), options)
+    return _read([(Source.of_text(text), notation)], options)[0]
 
 
 def is_empty(spec: Spec, **options: Unpack[SearchOptions]) -> Result:
@@ -218,10 +226,15 @@ def _apart(kind: str, languages: tuple[Language, ...]) -> tuple[tuple[Language, 
     return languages[:operands], next(iter(languages[operands:]), None)
 
 
-def _read(operand: _Operand, options: Mapping[str, Any]) -> Language:
+def load_all(specs: Sequence[Spec], options: Mapping[str, Any]) -> list[Language]:
+    """As `load`, and over one alphabet."""
+    return _read([_operand(spec) for spec in specs], options)
+
+
+def _read(operands: Sequence[_Operand], options: Mapping[str, Any]) -> list[Language]:
     reading, limits = split_options(options)
-    read = partial(_read_together, [operand], reading)
-    return (read() if limits.timeout is None and limits.memory is None else run_bounded(limits, read))[0]
+    read = partial(_read_together, operands, reading)
+    return read() if limits.timeout is None and limits.memory is None else run_bounded(limits, read)
 
 
 def bounded(
@@ -272,8 +285,13 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, Limits]:
 def _operand(spec: object, notation: str | None = None) -> _Operand:
     if isinstance(spec, Language):
         return spec
+    if isinstance(spec, HasModel):
+        return spec.exact_model()
     if not isinstance(spec, str | os.PathLike):
-        raise InputError(f"a {type(spec).__name__} is not a SPEC", "give a path, or what uhat.load returned")
+        hint = "give a path, or what uhat.load returned"
+        if hasattr(spec, "state_dict"):
+            hint = "uhat.learning.harden reads a module as hard attention; uhat.learning.falsify tests it as it is"
+        raise InputError(f"a {type(spec).__name__} is not a SPEC", hint)
     return _later(partial(loading.locate, notation=notation), spec)
 
 

@@ -8,14 +8,16 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from automata.checking.result import Result
+from automata.language import Language
 from automata.support.errors import InputError, Place
 from automata.support.extras import require_extra
 from automata.support.limits import Limits
 from automata.support.numbers import format_number
+from automata.support.quoting import quote_if_needed
 from automata.support.writing import require_writable, write_file
 from uhat.cli.files import OutputFile
 from uhat.formats import render
-from uhat.model.model import Model
+from uhat.outputs.questions import OutputResult
 
 if TYPE_CHECKING:
     from uhat.learning.agreement import Disagreement
@@ -35,7 +37,7 @@ def require_model_output(path: str) -> None:
     require_writable(path)
 
 
-def write_model_output(path: str, model: Model, limits: Limits) -> None:
+def write_model_output(path: str, model: Language, limits: Limits) -> None:
     write_file(path, render(model, _FORMATS[_extension(path)], limits))
 
 
@@ -59,19 +61,34 @@ def disagreement_facts(disagreement: Disagreement) -> dict[str, object]:
     return asdict(disagreement) | {"gap": format_number(disagreement.gap)}
 
 
-def verdict_lines(model: Model, verdict: Result, disagreement: Disagreement | None) -> list[str]:
+def verdict_lines(
+    model: Language, verdict: Result, disagreement: Disagreement | None, name: str = "the model"
+) -> list[str]:
     """For a verdict on `model`, as the left operand, against a specification."""
     if verdict.answer is None:
         return [str(verdict)]
     if verdict.answer:
-        return ["proved: the model equals the specification, for words of every length"]
+        claim = "predicts" if verdict.question == "predicts" else "equals"
+        lengths = "of every length" if verdict.max_length is None else f"up to length {verdict.max_length:,}"
+        return [
+            f"proved: {name} {claim} the specification, for {'the assumed ' * verdict.assumed}words {lengths}"
+        ]
     word = model.alphabet.show(verdict.witness or verdict.prefix or ()) + ("" if verdict.witness else " ...")
-    mistake = "accepts" if verdict.accepted_by == "left" else "rejects"
-    length = format_number(verdict.length or 0)
-    line = f"wrong: the model {mistake} {word} (length {length})"
-    return [line + (", the shortest counterexample" if verdict.shortest else "")] + (
-        [str(disagreement)] if disagreement else []
-    )
+    mistake, details = _mistake(verdict)
+    line = f"wrong: {name} {mistake} {word} (length {format_number(verdict.length or 0)})"
+    line += ", the shortest counterexample" if verdict.shortest else ""
+    return [line, *details, *([str(disagreement)] if disagreement else [])]
+
+
+def _mistake(verdict: Result) -> tuple[str, list[str]]:
+    """What the model does on the witness, and the lines that say what it should do."""
+    if not isinstance(verdict, OutputResult):
+        return "accepts" if verdict.accepted_by == "left" else "rejects", []
+    if verdict.predicted and verdict.allowed:
+        allowed = " ".join(map(quote_if_needed, verdict.allowed))
+        return f"predicts {quote_if_needed(verdict.predicted)} after", [f"allowed: {allowed}"]
+    rows = zip(("its outputs:  ", "right outputs:"), (verdict.outputs or {}).values(), strict=False)
+    return "fails on", [" ".join([label, *map(quote_if_needed, row)]) for label, row in rows]
 
 
 def _extension(path: str) -> str:

@@ -10,13 +10,23 @@ from uhat.lazy import on_first_use as _on_first_use
 
 if _TYPE_CHECKING:
     from uhat.learning.agreement import float_disagreements
-    from uhat.learning.api import from_module, harden, load_weights, save_weights, to_module, train
-    from uhat.learning.network import Head, Transformer
+    from uhat.learning.api import (
+        compare_softmax,
+        from_module,
+        harden,
+        load_weights,
+        save_weights,
+        to_module,
+        train,
+    )
+    from uhat.learning.blocks import Head
+    from uhat.learning.network import Transformer
     from uhat.learning.quantization import quantize
 
 __all__ = [
     "Head",
     "Transformer",
+    "compare_softmax",
     "float_disagreements",
     "from_module",
     "harden",
@@ -28,7 +38,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Head": "uhat.learning.network",
+    "Head": "uhat.learning.blocks",
     "Transformer": "uhat.learning.network",
     "float_disagreements": "uhat.learning.agreement",
     "quantize": "uhat.learning.quantization",

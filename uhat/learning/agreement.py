@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -11,23 +11,26 @@ from torch import Tensor
 from automata.alphabet import Word
 from automata.checking.result import Result
 from automata.support.notes import note
-from uhat.learning.network import Transformer, checked_words, require_transformer
+from uhat.learning.goals import exact_answers
+from uhat.learning.network import Answers, Transformer, checked_words, require_transformer
 from uhat.learning.settings import MAX_LENGTH
-from uhat.learning.to_model import literal_model, network_to_model
-from uhat.model.layers import Attention, NamedValue
+from uhat.learning.to_model import network_to_model
+from uhat.model.layers import Affine, Attention, NamedValue, Number
 from uhat.model.model import Model
+from uhat.model.transducer import Transducer
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    """A word whose float verdict is not the exact one, `accepted`.
+    """A word whose float verdict is not the exact one, `accepted`. That is None if outputs differ.
 
     `head` is the first that looks elsewhere in floats, from `position`; a start token is at 0. `gap`
-    is the exact difference of the two scores. If every head agrees, `gap` is the size of the logit.
+    is the exact difference of the two scores. If every head agrees, `gap` is the size of the logit,
+    or the difference between the scores of the two outputs.
     """
 
     word: Word
-    accepted: bool
+    accepted: bool | None
     gap: Fraction
     head: str | None = None
     position: int | None = None
@@ -36,10 +39,13 @@ class Disagreement:
         size = f"{float(self.gap):.1e}" if self.gap < 1e300 else "more than 1e300"
         if self.head is None:
             cause = f"the exact logit is {size} from zero"
+            if self.accepted is None:
+                cause = f"the exact scores of two outputs differ by {size}"
         else:
             scores = f"differ by {size}" if self.gap else "tie"
             cause = f"{self.head} looks elsewhere from position {self.position}, where exact scores {scores}"
-        return f"the float forward pass {'rejects' if self.accepted else 'accepts'} this word: {cause}"
+        does = {True: "rejects", False: "accepts", None: "gives other outputs on"}[self.accepted]
+        return f"the float forward pass {does} this word: {cause}"
 
 
 def float_disagreements(network: Transformer, words: Iterable[str | Word]) -> list[Disagreement]:
@@ -50,8 +56,9 @@ def float_disagreements(network: Transformer, words: Iterable[str | Word]) -> li
     for word in checked_words(network, words):
         # One word at a time, since rounding depends on the shape of the batch.
         looks: list[Tensor] = []
-        if network.classify([word], looks) != [accepted := model.evaluate(word)]:
-            found.append(_explained(network, word, accepted, looks))
+        (rounded,), exact = network.answers([word], looks), exact_answers(model, word)
+        if rounded != exact:
+            found.append(_explained(model, word, exact, rounded, looks))
     return found
 
 
@@ -64,28 +71,33 @@ def on_witness(network: Transformer, verdict: Result) -> Disagreement | None:
     return None
 
 
-def _explained(network: Transformer, word: Word, accepted: bool, looks: list[Tensor]) -> Disagreement:
-    model = literal_model(network)
-    tokens = word if network.start is None else (network.start, *word)
-    trace = model.record(tokens)
-    heads = [(depth, layer) for depth, layer in enumerate(model.layers) if isinstance(layer, Attention)]
-    for (depth, head), picks in zip(heads, looks, strict=True):
-        for i, (exact, rounded) in enumerate(zip(trace.heads[head.name], picks[0].tolist(), strict=True)):
-            if exact is not None and exact - 1 != rounded:
-                gap = _score_gap(model, tokens, depth, i, exact - 1, rounded)
-                return Disagreement(word, accepted, gap, head.name, i + (network.start is None))
-    logit = trace.values["accept"][0 if network.read_at == "start" else -1]
-    return Disagreement(word, accepted, abs(Fraction(logit)))
-
-
-def _score_gap(model: Model, tokens: Word, depth: int, i: int, best: int, other: int) -> Fraction:
-    head = model.layers[depth]
-    assert isinstance(head, Attention)
-    names = tuple(
-        NamedValue(f"{role}{k}", depth, row, affine.bias[k])
-        for role, affine in (("query", head.query), ("key", head.key))
-        for k, row in enumerate(affine.rows)
+def _explained(
+    given: Model | Transducer, word: Word, exact: Answers, rounded: Answers, looks: list[Tensor]
+) -> Disagreement:
+    model, scores = (
+        given.as_matrices() if isinstance(given, Transducer) else (given, Affine((given.accept,), (0,)))
     )
-    values = replace(model, names=names).record(tokens).values
-    pairs = ((values[f"query{k}"], values[f"key{k}"]) for k in range(len(head.key.rows)))
-    return Fraction(sum(query[i] * (key[best] - key[other]) for query, key in pairs))
+    accepted = None if isinstance(given, Transducer) else bool(exact[0])
+    trace, lead = model.record(word), len(model.frame.marks)
+    heads = [(depth, layer) for depth, layer in enumerate(model.layers) if isinstance(layer, Attention)]
+    # The model may end in one more head, which only carries the start token's vector to the last position.
+    for (depth, head), picks in zip(heads, looks, strict=False):
+        for i, (best, other) in enumerate(zip(trace.heads[head.name], picks[0].tolist(), strict=True)):
+            if best is not None and best - 1 != other:
+                queries, keys = (_values(model, word, depth, part) for part in (head.query, head.key))
+                gap = sum(q[i] * (k[best - 1] - k[other]) for q, k in zip(queries, keys, strict=True))
+                return Disagreement(word, accepted, Fraction(gap), head.name, i + 1 - lead)
+    values = _values(model, word, len(model.layers), scores)
+    if not isinstance(given, Transducer):
+        return Disagreement(word, accepted, abs(Fraction(values[0][-1])))
+    i = next(i for i, output in enumerate(exact) if output != rounded[i])
+    highest, chosen = (values[given.symbols.index(str(answers[i]))][lead + i] for answers in (exact, rounded))
+    return Disagreement(word, None, Fraction(highest - chosen))
+
+
+def _values(model: Model, word: Word, depth: int, affine: Affine) -> list[Sequence[Number]]:
+    """For each row of a map on the vectors after `depth` layers, its value at each token."""
+    rows = enumerate(zip(affine.rows, affine.bias, strict=True))
+    names = tuple(NamedValue(f"row{k}", depth, row, bias) for k, (row, bias) in rows)
+    values = replace(model, names=names).record(word).values
+    return [values[named.name] for named in names]

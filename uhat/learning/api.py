@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, fields
 from typing import Any, Literal, TypedDict, Unpack
 
 import torch
@@ -17,15 +17,18 @@ from automata.support.errors import InputError, Place
 from automata.support.limits import Limits
 from automata.support.processes.budget import run_bounded
 from automata.support.writing import write_file
-from uhat.api import Options, Spec, split_options
+from uhat.api import AssumingOptions, Options, Spec, Value, load_all, split_options
 from uhat.learning.from_model import model_to_network
+from uhat.learning.goals import goal_for
 from uhat.learning.network import Transformer, require_transformer
 from uhat.learning.settings import Settings
+from uhat.learning.softmax import SoftmaxReport, softmax_report
 from uhat.learning.stock import Reading, from_stock_module
 from uhat.learning.to_model import network_to_model
 from uhat.learning.training import Trained, Trainer
 from uhat.learning.weights_file import network_of, read_weights, write_weights
 from uhat.model.model import Model
+from uhat.model.transducer import Transducer
 
 
 class Stock(TypedDict, total=False):
@@ -37,11 +40,16 @@ class Stock(TypedDict, total=False):
     start: str | None
     read_at: Literal["last", "start"]
     unused: Iterable[str]
+    outputs: Iterable[str] | None
 
 
-class TrainingOptions(Options, total=False):
+class TrainingOptions(AssumingOptions, total=False):
     """Those of every function, and the fields of `Settings`, which has their defaults and ranges."""
 
+    predict: bool
+    start: str | None
+    positions: int | None
+    period: int | None
     layers: int
     heads: int
     constant_heads: int
@@ -67,37 +75,54 @@ def train(spec: Spec, *, repair: bool = False, **options: Unpack[TrainingOptions
     With `timeout` or `memory` the work runs in a child process.
     """
     own: dict[str, Any] = dict(options)
+    assume = own.pop("assume", None)
     common = {key: own.pop(key) for key in Options.__annotations__ if key in own}
     known = [option.name for option in fields(Settings)]
     if unknown := own.keys() - known:
         raise InputError(f"there is no option {min(unknown)}", f"choose from: {', '.join(known)}")
     limits = split_options(common)[1]
-    arguments = uhat.load(spec, **common), Settings(**own), limits, repair
-    if limits.timeout or limits.memory:
-        return run_bounded(limits, _last_round, *arguments)
-    return _last_round(*arguments)
+    language, *assumed = load_all([spec] if assume is None else [spec, assume], common)
+    return _within(limits, _last_round, language, next(iter(assumed), None), Settings(**own), limits, repair)
 
 
-def from_module(module: nn.Module, **stock: Unpack[Stock]) -> Model:
-    """The exact model of a `Transformer`, or of a stock stack read as hard attention."""
-    return network_to_model(harden(module, **stock))
+def from_module(module: nn.Module, *, heads: int | None = None, **stock: Unpack[Stock]) -> Model | Transducer:
+    """The exact model of a `Transformer`, or of a stock stack with hard attention in place of its softmax."""
+    return network_to_model(harden(module, heads=heads, **stock))
 
 
-def harden(module: nn.Module, **stock: Unpack[Stock]) -> Transformer:
-    """A `Transformer` with the weights of a stack of `nn.MultiheadAttention` and `nn.Linear`."""
+def harden(module: nn.Module, *, heads: int | None = None, **stock: Unpack[Stock]) -> Transformer:
+    """A `Transformer` with the weights of a stock stack, and hard attention in place of its softmax.
+
+    `heads` is needed unless the attention is `nn.MultiheadAttention`.
+    """
     if not isinstance(module, nn.Module):
         raise InputError(f"this {type(module).__name__} is not a torch.nn.Module")
     if not isinstance(module, Transformer):
-        return from_stock_module(module, _reading(stock))
-    if stock:
+        return from_stock_module(module, heads, _reading(stock))
+    if stock or heads is not None:
         raise InputError("a Transformer states its own architecture", "give no tokens, mask or tie")
     return module
 
 
+def compare_softmax(
+    network: Transformer, spec: Spec | None = None, **options: Unpack[AssumingOptions]
+) -> SoftmaxReport:
+    """Run a stock stack, as `harden` gives it, with its softmax again. This is a test, and never a proof."""
+    require_transformer(network)
+    common: dict[str, Any] = dict(options)
+    assume, limits = common.pop("assume", None), split_options(common)[1]
+    if spec is None and assume is not None:
+        raise InputError("an assumption needs a specification")
+    model, *others = load_all([given for given in (network, spec, assume) if given is not None], common)
+    goal = goal_for(model, others[0], next(iter(others[1:]), None), limits) if others else None
+    return _within(limits, softmax_report, network, network, model, goal)
+
+
 def to_module(spec: Spec, dtype: torch.dtype = torch.float64, **options: Unpack[Options]) -> Transformer:
-    """A `Transformer` for any star-free language. It warns unless `dtype` is shown to compute it exactly."""
-    model = spec if isinstance(spec, Model) and not options else uhat.to_uhat(spec, **options)
-    return model_to_network(model, dtype, split_options(options)[1])
+    """A `Transformer` for any model or star-free language. It warns unless `dtype` is shown to be exact."""
+    language, limits = uhat.load(spec, **options), split_options(options)[1]
+    model = language if isinstance(language, Model | Transducer) else uhat.to_uhat(language, **asdict(limits))
+    return model_to_network(model, dtype, limits)
 
 
 def save_weights(network: Transformer, path: str | os.PathLike[str]) -> None:
@@ -120,8 +145,15 @@ def load_weights(
     return network_of(weights, heads, _reading(stock) if stock else None)
 
 
-def _last_round(language: Language, settings: Settings, limits: Limits, repair: bool) -> Trained:
-    return deque(Trainer(language, settings, limits).rounds(repair), maxlen=1)[0]
+def _within(limits: Limits, function: Callable[..., Value], *args: object) -> Value:
+    """In a child process, if a limit on time or memory asks for one."""
+    return run_bounded(limits, function, *args) if limits.timeout or limits.memory else function(*args)
+
+
+def _last_round(
+    language: Language, assume: Language | None, settings: Settings, limits: Limits, repair: bool
+) -> Trained:
+    return deque(Trainer(language, settings, limits, assume=assume).rounds(repair), maxlen=1)[0]
 
 
 def _reading(stock: Stock) -> Reading:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import chain, cycle, islice
 from math import lcm
 
 import torch
@@ -12,37 +13,58 @@ from torch import Tensor, nn
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.notes import note
-from uhat.learning.network import Head, PartialRelu, SelfAttention, Transformer
+from uhat.learning.blocks import Head, PartialRelu, SelfAttention
+from uhat.learning.network import Transformer
 from uhat.learning.tensors import FLOATS, linear_of
 from uhat.model.bounds import Bound, affine_bounds, vector_bounds, with_attended
 from uhat.model.layers import Affine, Attention, Number, Relu, Row
 from uhat.model.model import Model
+from uhat.model.transducer import Transducer
 
 
-def model_to_network(model: Model, dtype: torch.dtype, limits: Limits) -> Transformer:
+def model_to_network(given: Model | Transducer, dtype: torch.dtype, limits: Limits) -> Transformer:
     """A module in `eval()` mode. A `Note` says so unless `dtype` is shown to compute it exactly."""
     if dtype not in FLOATS:
         raise InputError(f"{dtype} is not a float type", "choose one such as torch.float64")
-    if model.frame.marks or model.positions.prefix or model.positions.cycle:
-        what = "start or end token" if model.frame.marks else "positions"
+    if given.frame.eos is not None:
         raise InputError(
-            f"the module has no {what}, but this model does", "write it as JSON, which holds them"
+            "the module has no end token, but this model does", "write it as JSON, which holds it"
         )
+    model, scores = (
+        given.as_matrices() if isinstance(given, Transducer) else (given, Affine((given.accept,), (0,)))
+    )
+    outputs = given.symbols if isinstance(given, Transducer) else None
     widths = model.widths
-    limits.check_size(_weight_count(model), "the dense module")
+    table, period = _positions(model)
+    limits.check_size(
+        _weight_count(model) + len(table) * widths[0] + len(scores.rows) * widths[-1], "the dense module"
+    )
     maker = _Maker(dtype)
-    embedding = nn.Embedding.from_pretrained(maker.matrix(model.embedding, widths[0]), freeze=False)
+    embedding = maker.table(model.embedding, widths[0])
+    positions = maker.table(table, widths[0]) if table else None
     layers = []
     for number, layer in enumerate(model.layers):
         maker.where = f"layers[{number}]"
         layers.append(maker.layer(layer, widths[number]))
-    maker.where = "accept"
-    readout = maker.linear(Affine((model.accept,), (0,)), widths[-1])
+    maker.where = ending = "the outputs" if outputs else "accept"
+    readout = maker.linear(scores, widths[-1])
     if maker.rounded:
         note(f"{dtype} cannot hold a weight of {maker.rounded[0]} exactly; the module's verdicts may differ")
-    elif where := next(_may_round(model, dtype), None):
+    elif where := next(_may_round(model, scores, ending, dtype), None):
         note(f"{dtype} holds every weight, but may round the values of {where}; verdicts may then differ")
-    return Transformer(model.alphabet.symbols, embedding, layers, readout).eval()
+    tokens, start = model.frame.tokens(model.alphabet).symbols, model.frame.bos
+    return Transformer(
+        tokens, embedding, layers, readout, start=start, outputs=outputs, positions=positions, period=period
+    ).eval()
+
+
+def _positions(model: Model) -> tuple[Sequence[Row], int]:
+    """The table, and how many of its last rows repeat."""
+    prefix, repeated = model.positions.prefix, model.positions.cycle
+    if model.context is None:
+        return (*prefix, *(repeated or ({},) * bool(prefix))), len(repeated) or int(bool(prefix))
+    rows = chain(prefix, cycle(repeated or ({},)))
+    return list(islice(rows, model.context + len(model.frame.marks))), 0
 
 
 class _Maker:
@@ -72,6 +94,10 @@ class _Maker:
         module.shortcut = linear_of(self.matrix(own, width), None)
         return module
 
+    def table(self, rows: Sequence[Row], width: int) -> nn.Embedding:
+        table: nn.Embedding = nn.Embedding.from_pretrained(self.matrix(rows, width), freeze=False)
+        return table
+
     def linear(self, affine: Affine, width: int) -> nn.Linear:
         bias = self.matrix([dict(enumerate(affine.bias))], len(affine.rows))[0]
         return linear_of(self.matrix(affine.rows, width), bias)
@@ -100,7 +126,7 @@ def _fetched(layer: Attention, width: int) -> list[int]:
 
 def _weight_count(model: Model) -> int:
     widths = model.widths
-    count = len(model.embedding) * widths[0] + widths[-1]
+    count = len(model.embedding) * widths[0]
     for layer, before, after in zip(model.layers, widths, widths[1:], strict=False):
         if isinstance(layer, Attention):
             count += 2 * len(layer.key.rows) * before + len(_fetched(layer, before)) * (before + after)
@@ -108,7 +134,7 @@ def _weight_count(model: Model) -> int:
     return count
 
 
-def _may_round(model: Model, dtype: torch.dtype) -> Iterator[str]:
+def _may_round(model: Model, scores: Affine, ending: str, dtype: torch.dtype) -> Iterator[str]:
     """The places with a sum of which some partial result, in some order, is not shown to fit."""
     info = torch.finfo(dtype)
     steps = 2 / Fraction(info.eps)
@@ -129,7 +155,12 @@ def _may_round(model: Model, dtype: torch.dtype) -> Iterator[str]:
             for row, bias in zip(affine.rows, affine.bias, strict=True)
         )
 
-    layers = (*model.layers, Affine((model.accept,), (0,)))
+    if added := (*model.positions.prefix, *model.positions.cycle):
+        for k in range(model.embedding_width):
+            parts = (Bound.of([row.get(k, 0) for row in rows]) for rows in (model.embedding, added))
+            if not fits([(part.magnitude, part.denominator) for part in parts]):
+                yield "the positions"
+    layers = (*model.layers, scores)
     for number, (layer, vector) in enumerate(zip(layers, vector_bounds(model), strict=True)):
         if isinstance(layer, Attention):
             pairs = zip(affine_bounds(layer.query, vector), affine_bounds(layer.key, vector), strict=True)
@@ -142,4 +173,4 @@ def _may_round(model: Model, dtype: torch.dtype) -> Iterator[str]:
         else:
             exact = isinstance(layer, Relu) or computes(layer, vector)
         if not exact:
-            yield f"layers[{number}]" if number < len(model.layers) else "accept"
+            yield f"layers[{number}]" if number < len(model.layers) else ending

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 import torch
 from torch import Tensor
@@ -16,20 +15,18 @@ _ALLOWS = {Mask.UP_TO: torch.le, Mask.BEFORE: torch.lt, Mask.FROM: torch.ge, Mas
 _BLOCKING = -1e4  # An added score this low stands for minus infinity.
 
 
-def without_masks(tensors: Mapping[str, Tensor], mask: str) -> dict[str, Tensor]:
-    """The weights alone. A stored mask must be the one that the user gave."""
-    weights = {}
-    for name, tensor in tensors.items():
-        is_square = tensor.dim() > 1 and 0 < tensor.shape[-1] == tensor.shape[-2]
-        if not (is_square and _NAME.search(name.rpartition(".")[2].lower())) or tensor.is_meta:
-            weights[name] = tensor
-        elif not (fitting := _masks_like(tensor)):
-            hint = f"the masks are {', '.join(Mask)}; remove it if it is unused"
-            raise InputError(f"{name}: it is a mask of a kind that is outside the model", hint)
-        elif mask not in fitting:
-            problem = f"{name}: it is the attention mask {' or '.join(fitting)}, but {mask} is given"
-            raise InputError(problem, "give the mask that the stack was trained with")
-    return weights
+def is_mask(name: str, tensor: Tensor, mask: str) -> bool:
+    """Whether the tensor is a stored mask, which must then be the one that the user gave."""
+    is_square = tensor.dim() > 1 and 0 < tensor.shape[-1] == tensor.shape[-2]
+    if not (is_square and _NAME.search(name.rpartition(".")[2].lower())) or tensor.is_meta:
+        return False
+    if not (fitting := _masks_like(tensor)):
+        hint = f"the masks are {', '.join(Mask)}; remove it if it is unused"
+        raise InputError(f"{name}: it is a mask of a kind that is outside the model", hint)
+    if mask not in fitting:
+        problem = f"{name}: it is the attention mask {' or '.join(fitting)}, but {mask} is given"
+        raise InputError(problem, "give the mask that the stack was trained with")
+    return True
 
 
 def _masks_like(tensor: Tensor) -> list[Mask]:

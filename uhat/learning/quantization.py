@@ -9,11 +9,12 @@ from collections.abc import Sequence
 import torch
 
 from automata.alphabet import Word
+from automata.language import Language
 from automata.support.errors import InputError
+from uhat.learning.goals import exact_answers
 from uhat.learning.network import Transformer, require_transformer
 from uhat.learning.settings import BITS
 from uhat.learning.tensors import require_finite
-from uhat.model.model import Model
 
 
 def quantize(network: Transformer, bits: int) -> Transformer:
@@ -35,6 +36,6 @@ def quantize(network: Transformer, bits: int) -> Transformer:
     return rounded
 
 
-def changed_verdicts(before: Model, after: Model, words: Sequence[Word]) -> int:
+def changed_verdicts(before: Language, after: Language, words: Sequence[Word]) -> int:
     """On how many of the words the two differ, in exact arithmetic."""
-    return sum(before.evaluate(word) != after.evaluate(word) for word in words)
+    return sum(exact_answers(before, word) != exact_answers(after, word) for word in words)

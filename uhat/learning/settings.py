@@ -21,10 +21,19 @@ def _choice(*choices: str, help: str) -> Any:
     return field(default=choices[0], metadata={"choices": choices, "help": help})
 
 
+def _other(default: bool | None, help: str) -> Any:
+    """A switch, or with None a token."""
+    return field(default=default, metadata={"help": help})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The architecture, the data and the schedule."""
 
+    predict: bool = _other(False, "learn to predict the next letter of SPEC, and not to accept it")
+    start: str | None = _other(None, "put this start token before each word")
+    positions: int | None = _number(None, 1, MAX_LENGTH, "learn a table of positions, for this many letters")
+    period: int | None = _number(None, 2, MAX_LENGTH, "learn positions that repeat with this period")
     layers: int = _number(2, 1, 64, "blocks of attention and feed-forward")
     heads: int = _number(2, 1, 64, "heads in each layer")
     constant_heads: int = _number(1, 0, 64, "how many of them have no score, so that all positions tie")
@@ -48,11 +57,12 @@ class Settings:
             _check(option, getattr(self, option.name))
         if self.constant_heads > self.heads:
             raise InputError(f"{self.constant_heads} constant heads are more than the {self.heads} heads")
-
-    @property
-    def lengths(self) -> tuple[range, range]:
-        """Of the training words, and of the test words."""
-        return range(1, self.length + 1), range(self.length + 1, TEST_FACTOR * self.length + 1)
+        if self.positions and self.period:
+            raise InputError("a table of positions either ends or repeats", "give positions or period")
+        if self.predict and not Mask(self.mask).is_causal:
+            raise InputError(
+                f"with the mask {self.mask}, a head would see the next letter", "choose j<i or j<=i"
+            )
 
 
 def _check(option: Field[Any], value: object) -> None:
@@ -62,6 +72,9 @@ def _check(option: Field[Any], value: object) -> None:
             raise InputError(
                 f"{name} cannot be {value!r}", f"choose one of: {', '.join(option.metadata['choices'])}"
             )
+    elif "range" not in option.metadata:
+        if not isinstance(value, bool if option.default is False else str | None):
+            raise InputError(f"{name} must be {'True or False' if option.default is False else 'a token'}")
     elif value is not None or option.default is not None:
         low, high = option.metadata["range"]
         if not isinstance(value, int | type(high)) or isinstance(value, bool) or not low <= value <= high:

@@ -1,8 +1,9 @@
-"""Reading a stack of `nn.MultiheadAttention` and `nn.Linear` as hard attention.
+"""Reading a stock stack, which is a softmax transformer of plain PyTorch layers, as hard attention.
 
-Weights do not say how they are wired, so one wiring is assumed: an embedding, blocks of residual
-attention and an optional residual `Linear`, ReLU, `Linear`, and a readout. Whatever does not fit it
-is refused by name. The scale `1 / sqrt(d)` of the scores is dropped, since it moves no maximum.
+Weights do not say how they are wired, so one wiring is assumed: an embedding with an optional table of
+positions, blocks of residual attention and an optional residual `Linear`, ReLU, `Linear`, and a readout.
+Whatever does not fit it is refused by name. The scale `1 / sqrt(d)` of the scores is dropped, since it
+moves no maximum.
 """
 
 from __future__ import annotations
@@ -13,15 +14,26 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-import torch
 from torch import Tensor, nn
 
 from automata.support.errors import InputError
-from uhat.learning.mask_buffers import without_masks
-from uhat.learning.network import Head, SelfAttention, Transformer
-from uhat.learning.refusals import require_supported, require_supported_names
-from uhat.learning.tensors import Store, linear_of
+from automata.support.notes import note
+from uhat.learning.blocks import Head
+from uhat.learning.mask_buffers import is_mask
+from uhat.learning.network import Transformer
+from uhat.learning.refusals import Obstacles, is_positional, is_within, unsupported_module, unsupported_name
+from uhat.learning.stock_blocks import (
+    attention_names,
+    feed_forward_names,
+    is_transposed,
+    owner,
+    read_attention,
+    weighted,
+)
+from uhat.learning.tensors import Store, computable, linear_of, require_finite
 from uhat.learning.tokens import some_of, token_names
+
+_KEPT = (nn.Embedding, nn.MultiheadAttention, nn.TransformerEncoderLayer)  # Even if an option is refused.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,127 +46,178 @@ class Reading:
     start: str | None = None
     read_at: Literal["last", "start"] = "last"
     unused: Iterable[str] = ()
+    outputs: Iterable[str] | None = None
 
 
-def from_stock_module(module: nn.Module, reading: Reading) -> Transformer:
-    heads = {}
-    for name, part in module.named_modules(remove_duplicate=False):
-        require_supported(name, part)
-        if not isinstance(part, nn.Identity | nn.Dropout):
-            require_supported_names([name])
-        if isinstance(part, nn.MultiheadAttention):
-            heads[name] = part.num_heads
-    if heads and not any(isinstance(part, nn.Embedding) for part in module.modules()):
-        raise InputError(
-            "there is no nn.Embedding", "an nn.Linear on one-hot vectors is one, with its weight transposed"
-        )
+def from_stock_module(module: nn.Module, heads: int | None, reading: Reading) -> Transformer:
+    """`heads` serves for each attention that is no `nn.MultiheadAttention`."""
+    if heads is not None and type(heads) is not int:
+        raise InputError("heads is the number of heads in each layer")
     # A table of positions is often a buffer that `state_dict` leaves out.
     tensors = {**dict(module.named_buffers()), **module.state_dict()}
-    return from_stock_tensors(tensors, heads, reading)
+    obstacles, stated, refused = Obstacles(), {}, []
+    for name, part in module.named_modules(remove_duplicate=False):
+        if isinstance(part, nn.MultiheadAttention):
+            stated[name] = part.num_heads
+        if isinstance(part, nn.Identity | nn.Dropout):
+            continue
+        if problem := unsupported_module(part) or unsupported_name(name):
+            obstacles.add(name or type(part).__name__, problem)
+            refused += [] if isinstance(part, _KEPT) else [name]
+        elif is_positional(name.rpartition(".")[2]) and not [*part.parameters(), *part.buffers()]:
+            obstacles.add_positions(name)
+    embeddings = (name for name, part in module.named_modules() if isinstance(part, nn.Embedding))
+    if all(map(is_positional, embeddings)):
+        hint = "an nn.Linear on one-hot vectors is one, with its weight transposed"
+        obstacles.add("", "there is no nn.Embedding", hint)
+    kept = {name: t for name, t in tensors.items() if not any(is_within(name, part) for part in refused)}
+    return _Reader(kept, reading, obstacles).network(heads, stated)
 
 
-def from_stock_tensors(
-    tensors: Mapping[str, Tensor], heads: int | Mapping[str, int], reading: Reading
-) -> Transformer:
-    """`heads` is the number of heads of every attention, or of each by its name."""
-    require_supported_names(sorted(tensors))
-    store = Store(without_masks(tensors, reading.mask))
-    attentions = _in_order(_owner(name) for name in tensors if name.split(".")[-1] == "in_proj_weight")
-    if not attentions:
-        raise InputError("there is no nn.MultiheadAttention", "its weights are named in_proj_weight")
-    width = store.shape(f"{attentions[0]}.in_proj_weight")[1]
-    blocks = Counter(map(_owner, attentions))
-    layers: list[nn.Module] = []
-    for name in attentions:
-        count = heads if isinstance(heads, int) else heads[name]
-        layers.append(_attention(store, name, width, count, reading))
-        if blocks[_owner(name)] == 1 and (pair := _feed_forward_names(store, _owner(name))):
-            layers.append(store.feed_forward(pair[0], pair[1], width))
-    table, last = _end_names(store)
-    tokens, embedding = _embedding(store, table, width, reading)
-    readout = store.readout(last, width)
-    return Transformer(
-        tokens, embedding, layers, readout, start=reading.start, read_at=reading.read_at
-    ).eval()
+def from_stock_tensors(tensors: Mapping[str, Tensor], heads: int, reading: Reading) -> Transformer:
+    return _Reader(tensors, reading, Obstacles()).network(heads, {})
 
 
-def _attention(store: Store, name: str, width: int, count: int, reading: Reading) -> SelfAttention:
-    if count < 1 or width % count:
-        raise InputError(f"{name}: its width {width} does not split into {count} heads", "check their number")
-    rank = width // count
-    weights = store.take(f"{name}.in_proj_weight", 3 * width, width).reshape(3, count, rank, width)
-    biases = store.take(f"{name}.in_proj_bias", 3 * width).reshape(3, count, rank)
-    with torch.device("meta"):
-        layer = SelfAttention(width, [Head(reading.mask, reading.tie, rank)] * count, rank)
-    for k, head in enumerate(layer.heads):
-        head.query, head.key, head.value = (
-            linear_of(w[k].clone(), b[k].clone()) for w, b in zip(weights, biases, strict=True)
-        )
-    layer.output = store.linear(f"{name}.out_proj", width, width)
-    return layer
+class _Reader:
+    """It goes on past an obstacle, without the tensors that are at fault, so that it finds the others too."""
 
+    def __init__(self, tensors: Mapping[str, Tensor], reading: Reading, obstacles: Obstacles) -> None:
+        self.reading, self.obstacles = reading, obstacles
+        weights = {}
+        for name, tensor in sorted(tensors.items()):
+            with obstacles.caught():
+                if problem := unsupported_name(name):
+                    obstacles.add(re.sub(r"\.(weight|bias)$", "", name), problem)
+                elif not is_mask(name, tensor, reading.mask):
+                    # Zeros keep the place of a faulty tensor, which would else be reported as missing too.
+                    weights[name] = tensor.new_zeros(tensor.shape, device="cpu").float()
+                    require_finite([(name, computable(tensor))])
+                    weights[name] = tensor
+        self.store = Store(weights)
 
-def _feed_forward_names(store: Store, block: str) -> list[str]:
-    """The block's two linear maps whose names differ only in numbers, such as `linear1` and `linear2`."""
-    groups: dict[str, list[str]] = {}
-    for name in _weighted(store):
-        if name.startswith(f"{block}.") or not block:
-            groups.setdefault(_pattern(name), []).append(name)
-    pairs = [names for names in groups.values() if len(names) == 2]
-    return _in_order(pairs[0]) if len(pairs) == 1 else []
+    def network(self, heads: int | None, stated: Mapping[str, int]) -> Transformer:
+        """`stated` has the number of heads for the attentions that know it."""
+        with self.obstacles.caught():
+            attentions = attention_names(self.store.left)
+            table = self._embedding_name(attentions)
+            rows, width = self.store.shape(f"{table}.weight")
+            embedding = self.store.take(f"{table}.weight", rows, width)
+            positions = self._positions(attentions, width)
+            layers = self._layers(attentions, width, heads, stated)
+            tokens = token_names(self.reading.tokens, rows)
+            with self.obstacles.caught():
+                used = self._used_rows(table, tokens, rows)
+            is_tied = not weighted(self.store)
+            readout, outputs = self._tied(embedding, tokens) if is_tied else self._readout(embedding, tokens)
+            for name in self.store.left:
+                self.obstacles.add(name, "it has no place in the model", "remove it if it is unused")
+        self.obstacles.require_none()
+        if is_tied:
+            note(f"there is no readout, so {table} is taken as one: the embeddings are tied")
+        return Transformer(
+            [tokens[k] for k in used],
+            nn.Embedding.from_pretrained(embedding[used], freeze=False),
+            layers,
+            readout,
+            start=self.reading.start,
+            read_at=self.reading.read_at,
+            outputs=outputs,
+            positions=positions,
+        ).eval()
 
+    def _embedding_name(self, attentions: list[str]) -> str:
+        """A matrix with no bias, which is neither of positions nor of a block."""
+        blocks = {re.sub(r"\.[0-9]+(\..*)?$", "", name) for name in attentions}
+        outside = [name for name in weighted(self.store) if not any(is_within(name, b) for b in blocks)]
+        names = [name for name in outside if not is_positional(name)]
+        tables = [name for name in names if f"{name}.bias" not in self.store.left]
+        for sign in ("emb|tok|wte", "^(?!.*(unemb|head|out|to_))"):
+            if len(tables) > 1:
+                tables = [name for name in tables if re.search(sign, name.lower())]
+        if len(tables) != 1:
+            raise InputError(f"the embedding is not found among: {_some(names)}", "name it `embedding`")
+        return tables[0]
 
-def _end_names(store: Store) -> tuple[str, str]:
-    """The embedding and the readout, which must be all that is left."""
-    names = _weighted(store)
-    tables = [name for name in names if f"{name}.bias" not in store.left]
-    if len(tables) > 1:
-        tables = [name for name in tables if re.search("emb|tok|wte", name.lower())]
-    others = [name for name in names if name not in tables]
-    if len(tables) != 1 or len(others) != 1:
-        listed = ", ".join(names[:6]) + (", ..." if len(names) > 6 else "")
-        raise InputError(
-            f"one embedding and one readout must be left, but there is: {listed or 'nothing'}",
-            "name the embedding `embedding`, and the feed-forward maps of a block `linear1` and `linear2`",
-        )
-    return tables[0], others[0]
-
-
-def _embedding(store: Store, name: str, width: int, reading: Reading) -> tuple[list[str], nn.Embedding]:
-    rows = store.shape(f"{name}.weight")[0]
-    tokens = token_names(reading.tokens, rows)
-    if rows != len(tokens):
-        raise InputError(
-            f"{name}: it has {rows} rows, but {len(tokens)} tokens are named",
-            "name every row in order, the start token and padding too",
-        )
-    unused = some_of(tokens, reading.unused)
-    if unknown := unused.difference(tokens):
-        raise InputError(f"the unused token {min(unknown)!r} names no row of the embedding", "list it too")
-    used = [k for k, token in enumerate(tokens) if token not in unused]
-    weight = store.take(f"{name}.weight", rows, width)[used]
-    return [tokens[k] for k in used], nn.Embedding.from_pretrained(weight, freeze=False)
-
-
-def _weighted(store: Store) -> list[str]:
-    return [_owner(name) for name in store.left if name.endswith(".weight")]
-
-
-def _in_order(names: Iterable[str]) -> list[str]:
-    """Sorted by the numbers in them, which must be all that they differ in."""
-    listed = sorted(names, key=lambda name: [(len(n), n) for n in re.findall("[0-9]+", name)])
-    for name in listed:
-        if not name or _pattern(name) != _pattern(listed[0]):
+    def _used_rows(self, table: str, tokens: tuple[str, ...], rows: int) -> list[int]:
+        if rows != len(tokens):
             raise InputError(
-                f"{name or 'in_proj_weight'}: its name does not give its place in the stack",
-                "keep the blocks in one nn.ModuleList",
+                f"{table}: it has {rows} rows, but {len(tokens)} tokens are named",
+                "name every row in order, the start token and padding too",
             )
-    return listed
+        unused = some_of(tokens, self.reading.unused)
+        if unknown := unused.difference(tokens):
+            raise InputError(
+                f"the unused token {min(unknown)!r} names no row of the embedding", "list it too"
+            )
+        return [k for k, token in enumerate(tokens) if token not in unused]
+
+    def _positions(self, attentions: list[str], width: int) -> nn.Embedding | None:
+        """One table outside the blocks. An axis of length 1, which only meets the batch, is dropped."""
+        names = list(filter(is_positional, self.store.left))
+        if len(names) == 1 and not any(is_within(names[0], owner(name) or name) for name in attentions):
+            shape = self.store.left[names[0]].shape
+            if shape[-1:] == (width,) and (len(shape) == 2 or (len(shape) == 3 and 1 in shape[:2])):
+                table = self.store.take(names[0], *shape).reshape(-1, width)
+                positions: nn.Embedding = nn.Embedding.from_pretrained(table, freeze=False)
+                return positions
+        for name in names:
+            self.obstacles.add_positions(name)
+            self.store.discard(name)
+        return None
+
+    def _layers(
+        self, attentions: list[str], width: int, heads: int | None, stated: Mapping[str, int]
+    ) -> list[nn.Module]:
+        store, head = self.store, Head(self.reading.mask, self.reading.tie)
+        blocks = Counter(map(owner, attentions))
+        layers: list[nn.Module] = []
+        for name in attentions:
+            is_alone = blocks[owner(name)] == 1
+            pair = feed_forward_names(store, name) or (
+                feed_forward_names(store, owner(name)) if is_alone else []
+            )
+            before = len(layers)
+            with self.obstacles.caught():
+                if is_transposed(store, name):
+                    store.transpose(
+                        f"{part}.weight" for part in weighted(store) if _in_block(part, name, pair)
+                    )
+                layers.append(read_attention(store, name, width, stated.get(name, heads), head))
+            failed = len(layers) == before
+            with self.obstacles.caught():
+                layers += [store.feed_forward(pair[0], pair[1], width)] if pair else []
+            for part in pair + [name] * failed:
+                store.discard(part)
+        return layers
+
+    def _readout(
+        self, embedding: Tensor, tokens: tuple[str, ...]
+    ) -> tuple[nn.Linear, tuple[str, ...] | None]:
+        """With the names of its outputs, or None for a verdict."""
+        if len(names := weighted(self.store)) > 1:
+            raise InputError(
+                f"one readout must be left, but there is: {_some(names)}",
+                "name the feed-forward maps of a block `linear1` and `linear2`",
+            )
+        rows = self.store.shape(f"{names[0]}.weight")[0]
+        outputs = self._outputs(tokens if rows == len(embedding) > 2 else None, rows)
+        # Tokens that are too many or too few are reported once, for the embedding.
+        checked = [""] * rows if outputs is tokens else outputs
+        return self.store.readout(names[0], embedding.shape[1], checked), outputs
+
+    def _tied(self, embedding: Tensor, tokens: tuple[str, ...]) -> tuple[nn.Linear, tuple[str, ...] | None]:
+        """A file may leave out a readout that is the embedding, and keep only its bias."""
+        biases = [name for name in self.store.left if name.endswith("bias")]
+        bias = self.store.take(biases[0], len(embedding)) if len(biases) == 1 else None
+        return linear_of(embedding.clone(), bias), self._outputs(tokens, len(embedding))
+
+    def _outputs(self, default: tuple[str, ...] | None, rows: int) -> tuple[str, ...] | None:
+        return default if self.reading.outputs is None else token_names(self.reading.outputs, rows)
 
 
-def _pattern(name: str) -> str:
-    return re.sub("[0-9]+", "0", name)
+def _in_block(part: str, attention: str, feed_forward: list[str]) -> bool:
+    return part in feed_forward or is_within(part, attention)
 
 
-def _owner(name: str) -> str:
-    return name.rpartition(".")[0]
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:6]) + (", ..." if len(names) > 6 else "") or "nothing"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from automata.support.errors import InputError
-from uhat.learning.network import FeedForward
+from uhat.learning.blocks import FeedForward
 
 FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 
@@ -34,7 +34,7 @@ def linear_of(weight: Tensor, bias: Tensor | None) -> nn.Linear:
     return linear
 
 
-def _computable(tensor: Tensor) -> Tensor:
+def computable(tensor: Tensor) -> Tensor:
     """PyTorch only stores float8. Each of its values is one of float32."""
     return tensor.float() if str(tensor.dtype).startswith("torch.float8") else tensor
 
@@ -43,7 +43,7 @@ class Store:
     """The tensors that have no place yet. Mixed float types are widened to one, which is exact."""
 
     def __init__(self, tensors: Mapping[str, Tensor]) -> None:
-        self.left = {name: _computable(tensor) for name, tensor in sorted(tensors.items())}
+        self.left = {name: computable(tensor) for name, tensor in sorted(tensors.items())}
         require_finite(self.left.items())
         kinds = {tensor.dtype for tensor in self.left.values()}
         self.dtype = kinds.pop() if len(kinds) == 1 else torch.float64
@@ -63,10 +63,22 @@ class Store:
             raise InputError(f"{name}: its shape is {found}, where {list(shape)} is needed")
         return self.left.pop(name).detach().to("cpu", self.dtype, copy=True)
 
+    def discard(self, owner: str) -> None:
+        self.left = {name: t for name, t in self.left.items() if not f"{name}.".startswith(f"{owner}.")}
+
+    def transpose(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.shape(name)
+            self.left[name] = self.left[name].T.contiguous()
+
     def linear(self, name: str, columns: int, rows: int | None = None, *, bias: bool = True) -> nn.Linear:
         rows = rows or self.shape(f"{name}.weight")[0]
         weight = self.take(f"{name}.weight", rows, columns)
         return linear_of(weight, self.take(f"{name}.bias", rows) if bias else None)
+
+    def table(self, name: str, rows: int, width: int) -> nn.Embedding:
+        table: nn.Embedding = nn.Embedding.from_pretrained(self.take(name, rows, width), freeze=False)
+        return table
 
     def feed_forward(self, first: str, second: str, width: int) -> FeedForward:
         with torch.device("meta"):
@@ -75,13 +87,16 @@ class Store:
         layer.linear2 = self.linear(second, layer.linear1.out_features, width)
         return layer
 
-    def readout(self, name: str, width: int) -> nn.Linear:
-        """The last of all: no tensor may be left."""
+    def readout(self, name: str, width: int, outputs: Sequence[str] | None) -> nn.Linear:
         readout = self.linear(name, width)
-        if readout.out_features > 2:
-            raise InputError(f"{name}: it has {readout.out_features} outputs", "a verdict needs one or two")
-        if self.left:
-            raise InputError(f"{min(self.left)}: it has no place in the model", "remove it if it is unused")
+        rows = readout.out_features
+        if outputs is None and rows > 2:
+            hint = "a verdict needs one or two, and a language model one for each token; or name the outputs"
+            raise InputError(f"{name}: it has {rows} outputs", hint)
+        if outputs is not None and rows != len(outputs):
+            raise InputError(
+                f"{name}: it has {rows} outputs, but {len(outputs)} are named", "name each in order"
+            )
         return readout
 
     def _find(self, name: str) -> Tensor:

@@ -3,40 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from torch import Tensor, nn
 
 from automata.support.errors import InputError
-from uhat.learning.network import AttentionHead, FeedForward, PartialRelu, SelfAttention, Transformer
+from uhat.learning.blocks import AttentionHead, FeedForward, PartialRelu, SelfAttention
+from uhat.learning.network import Transformer
 from uhat.learning.refusals import require_supported
-from uhat.learning.start_token import without_start
 from uhat.learning.tensors import require_finite
-from uhat.model.layers import Affine, Attention, Layer, Mask, Number, Relu, Row, Tie
+from uhat.model.layers import Affine, Attention, Layer, Mask, Number, Positions, Relu, Row, Tie
 from uhat.model.model import Model
+from uhat.model.transducer import Transducer
 
 _NOTHING = Affine((), ())
 
 
-def network_to_model(network: Transformer) -> Model:
-    """The model of the same language, over the letters alone."""
-    model = literal_model(network)
-    if network.start is None:
-        return model
+def network_to_model(network: Transformer) -> Model | Transducer:
+    """The model's vectors are the network's, followed by a constant 1.
 
-    return without_start(model, network.start, read_at_start=network.read_at == "start")
-
-
-def literal_model(network: Transformer) -> Model:
-    """The model that reads the network's tokens, the start token among them, at the last position.
-
-    Its vectors are the network's, followed by a constant 1. A head fetches that 1 to scale the bias
-    of its value, which must vanish where the head sees nothing.
+    A head fetches that 1 to scale the bias of its value, which must vanish where the head sees nothing.
     """
     require_finite(network.named_parameters())
+    require_tables(network)
+    if not isinstance(network.readout, nn.Linear):
+        raise InputError(f"readout: {type(network.readout).__name__} is outside the model", "use nn.Linear")
+    width, rows = network.embedding.embedding_dim, _rows(network.embedding.weight)
+    tokens = network.frame.tokens(network.alphabet).symbols
+    embedding = tuple({**rows[network.tokens.index[token]], width: 1} for token in tokens)
+    table = () if network.positions is None else _rows(network.positions.weight)
+    positions = Positions(table[: len(table) - network.period], table[len(table) - network.period :])
+    layers, final = _layers(network)
+    model = Model(network.alphabet, width + 1, embedding, layers, {}, (), positions, network.frame)
+    readout = _affine(network.readout)
+    if network.outputs is None:
+        return replace(model, accept=_accept(readout, final))
+    return Transducer.of_matrices(model, network.outputs, readout)
+
+
+def require_tables(network: Transformer) -> None:
+    """The embeddings must be plain tables."""
     require_supported("embedding", network.embedding)
+    if network.positions is not None:
+        require_supported("positions", network.positions)
+
+
+def _layers(network: Transformer) -> tuple[tuple[Layer, ...], int]:
+    """With the network's width after them."""
     width = network.embedding.embedding_dim
-    embedding = tuple({**row, width: 1} for row in _rows(network.embedding.weight[: network.tokens.size]))
     layers: list[Layer] = []
     for number, layer in enumerate(network.layers):
         if isinstance(layer, SelfAttention):
@@ -52,9 +67,11 @@ def literal_model(network: Transformer) -> Model:
             width = layer.out_features
         else:
             raise InputError(f"layers.{number}: {type(layer).__name__} is outside the model", "remove it")
-    return Model(
-        network.tokens, network.embedding.embedding_dim + 1, embedding, tuple(layers), _accept(network, width)
-    )
+    if network.read_at == "start":
+        # A model's verdict is read at the last position, which fetches the start token's vector.
+        first = Affine(tuple({width + 1 + k: 1} for k in range(width + 1)), (0,) * (width + 1))
+        layers.append(Attention(Mask.UP_TO, Tie.LEFTMOST, _NOTHING, _NOTHING, first, "start"))
+    return tuple(layers), width
 
 
 def _attention(layer: SelfAttention, width: int, name: str) -> Iterator[Layer]:
@@ -96,10 +113,7 @@ def _mixed(own: tuple[Row, ...], appended: Affine, offset: int) -> Affine:
     return _with_one(Affine(rows, appended.bias))
 
 
-def _accept(network: Transformer, width: int) -> Row:
-    if not isinstance(network.readout, nn.Linear):
-        raise InputError(f"readout: {type(network.readout).__name__} is outside the model", "use nn.Linear")
-    readout = _affine(network.readout)
+def _accept(readout: Affine, width: int) -> Row:
     if len(readout.rows) not in (1, 2):
         raise InputError(f"readout: it has {len(readout.rows)} outputs", "a verdict needs one or two")
     *no, yes = [{**row, width: bias} for row, bias in zip(readout.rows, readout.bias, strict=True)]

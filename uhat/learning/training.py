@@ -9,23 +9,22 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from automata.alphabet import Word
-from automata.checking.driver import decide
 from automata.checking.result import Result
 from automata.language import Language
-from automata.support.errors import InputError, LimitReached
+from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.notes import note
-from automata.support.processes.budget import run_bounded
 from automata.support.status import report_known
 from uhat.learning.agreement import Disagreement, on_witness
-from uhat.learning.fitting import accuracy, fit, new_network, redraw_scored_heads
+from uhat.learning.fitting import fit, mistakes, new_network, redraw_scored_heads
+from uhat.learning.goals import goal_of
 from uhat.learning.network import Transformer
 from uhat.learning.quantization import changed_verdicts, quantize
-from uhat.learning.samples import Example, balanced_sample, edited
-from uhat.learning.settings import MAX_LENGTH, Settings
+from uhat.learning.samples import edited
+from uhat.learning.settings import MAX_LENGTH, TEST_FACTOR, Settings
 from uhat.learning.to_model import network_to_model
 from uhat.model.model import Model
-from uhat.translation import to_dfa, with_letters
+from uhat.model.transducer import Transducer
 
 # Given a description and a number of steps, it yields a function that counts one step done.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
@@ -38,17 +37,19 @@ class Trained:
     """A model and its report. With `quantize`, all of it is about the rounded weights.
 
     `verdict` compares `model`, on the left, with the specification. `counterexamples` are those that
-    repair has trained on. `changed_by_quantizing` counts training words.
+    repair has trained on. `changed_by_quantizing` counts training words. `mistakes` are the training and
+    test words on which the float forward pass fails, shortest first.
     """
 
     network: Transformer = field(repr=False)
-    model: Model
+    model: Model | Transducer
     train_accuracy: float
     test_accuracy: float
     verdict: Result
     disagreement: Disagreement | None = None
     counterexamples: tuple[Word, ...] = ()
     changed_by_quantizing: int | None = None
+    mistakes: tuple[Word, ...] = field(default=(), repr=False)
 
 
 def no_progress(description: str, steps: int) -> AbstractContextManager[Callable[[], None]]:
@@ -59,27 +60,50 @@ class Trainer:
     """One run. Each stage is a method, so that a caller can save the model before it is verified."""
 
     def __init__(
-        self, language: Language, settings: Settings, limits: Limits, progress: Progress = no_progress
+        self,
+        language: Language,
+        settings: Settings,
+        limits: Limits,
+        progress: Progress = no_progress,
+        *,
+        assume: Language | None = None,
     ) -> None:
-        self.language = with_letters(language)
-        self.settings, self.limits, self.progress = settings, limits, progress
-        self.network = new_network(self.language.alphabet, settings, limits)
+        report_known("the training words are being sampled")
+        self.goal = goal = goal_of(language, assume, limits, predict=settings.predict)
+        if settings.predict and isinstance(language, Transducer):
+            raise InputError(
+                "a model with outputs has no next letters", "to learn its outputs, drop --predict"
+            )
+        self.settings, self.progress = settings, progress
+        self.network = new_network(goal, settings, limits)
         self.rng = Random(settings.seed)
         self.counterexamples: list[Word] = []
-        self.hard_cases: list[Example] = []
-        self.no_automaton = ""
-        report_known("the training words are being sampled")
-        try:
-            self.labeller: Language = to_dfa(self.language, limits)
-        except InputError as fault:
-            self.labeller, self.no_automaton = self.language, fault.problem
-        short, long = settings.lengths
-        limits.check_size(settings.samples * long[-1] // 2, "the sample")
-        self.examples = balanced_sample(self.labeller, short, settings.samples, self.rng)
-        self.test = balanced_sample(self.labeller, long, settings.samples // 2, self.rng)
-        if len({example.accepted for example in self.examples}) == 1:
-            verdict = "accepted" if self.examples[0].accepted else "rejected"
-            note(f"every training word is {verdict}; a larger --length may give both kinds")
+        self.hard_cases: list[Word] = []
+        self.longest = min(filter(None, (MAX_LENGTH, settings.positions, language.context)))
+        self.train_lengths = range(1, min(settings.length, self.longest) + 1)
+        self.test_lengths = range(settings.length + 1, min(TEST_FACTOR * settings.length, self.longest) + 1)
+        limits.check_size(settings.samples * TEST_FACTOR * self.train_lengths[-1] // 2, "the sample")
+        self.examples = goal.sample(self.train_lengths, settings.samples, self.rng)
+        if not self.examples:
+            problem = f"there is no word to train on, up to length {self.train_lengths[-1]}"
+            raise InputError(problem, "raise --length, or check SPEC and --assume")
+        self.test = (
+            goal.sample(self.test_lengths, settings.samples // 2, self.rng) if self.test_lengths else []
+        )
+        if not self.test:
+            self.test_lengths = self.train_lengths
+            self.test = goal.sample(self.test_lengths, settings.samples // 2, self.rng) or self.examples
+        self._note_gaps()
+
+    def _note_gaps(self) -> None:
+        """Say what the training words cannot teach."""
+        if self.goal.outputs is None:
+            verdicts = {self.goal.right(word)[0] for word in self.examples}
+            if len(verdicts) == 1:
+                verdict = "accepted" if (True,) in verdicts else "rejected"
+                note(f"every training word is {verdict}; a larger --length may give both kinds")
+        if (self.settings.positions or 0) > self.settings.length:
+            note(f"no training word reaches the positions past {self.settings.length}; raise --length")
 
     def rounds(
         self, repair: bool, keep: Callable[[Trained], None] = lambda trained: None
@@ -103,27 +127,29 @@ class Trainer:
         stage = f"repair {repairs}" if repairs else "training"
         report_known(f"{stage} is under way")
         with self.progress(stage, steps) as advance:
-            fit(self.network, self.examples, self.hard_cases, settings, steps, self.rng, advance)
+            fit(self.network, self.goal, self.examples, self.hard_cases, settings, steps, self.rng, advance)
         network, changed = copy.deepcopy(self.network), None
         model = network_to_model(network)
         if settings.quantize:
             network, unrounded = quantize(network, settings.quantize), model
             model = network_to_model(network)
-            changed = changed_verdicts(unrounded, model, [example.word for example in self.examples])
-        unknown = Result(question="equiv", answer=None, reason="the model has not been verified")
-        scores = accuracy(network, self.examples), accuracy(network, self.test)
-        return Trained(network, model, *scores, unknown, None, tuple(self.counterexamples), changed)
+            changed = changed_verdicts(unrounded, model, self.examples)
+        unknown = Result(question=self.goal.question, answer=None, reason="the model has not been verified")
+        seen, unseen = (mistakes(network, self.goal, words) for words in (self.examples, self.test))
+        return Trained(
+            network,
+            model,
+            train_accuracy=(len(self.examples) - len(seen)) / len(self.examples),
+            test_accuracy=(len(self.test) - len(unseen)) / len(self.test),
+            verdict=unknown,
+            counterexamples=tuple(self.counterexamples),
+            changed_by_quantizing=changed,
+            mistakes=tuple(sorted(dict.fromkeys(seen + unseen), key=len)),
+        )
 
     def verified(self, trained: Trained) -> Trained:
-        if self.no_automaton:
-            reason = f"there is no verdict for all lengths: {self.no_automaton}"
-            return replace(trained, verdict=replace(trained.verdict, reason=reason))
         report_known(f"the model has test accuracy {trained.test_accuracy:.1%}, and is being verified")
-        limits = replace(self.limits, timeout=self.settings.verify_seconds)
-        try:
-            verdict = run_bounded(limits, decide, "equiv", [trained.model, self.language], limits)
-        except LimitReached as stop:
-            verdict = replace(trained.verdict, reason=str(stop).replace("--timeout", "--verify-seconds"))
+        verdict = self.goal.verdict(trained.model, trained.mistakes, self.settings.verify_seconds)
         return replace(trained, verdict=verdict, disagreement=on_witness(trained.network, verdict))
 
     def learn_from(self, witness: Word) -> None:
@@ -131,6 +157,6 @@ class Trainer:
             # It was trained on in vain. A head that has settled on the wrong keys rarely leaves them.
             redraw_scored_heads(self.network, self.rng.getrandbits(63))
         self.counterexamples.append(witness)
-        neighbours = [edited(witness, self.language.alphabet, self.rng) for _ in range(_NEIGHBOURS)]
-        words = [witness] * _NEIGHBOURS + [word for word in neighbours if word]
-        self.hard_cases += [Example(word, self.labeller.evaluate(word)) for word in words]
+        neighbours = [edited(witness, self.goal.alphabet, self.rng) for _ in range(_NEIGHBOURS)]
+        fitting = (word for word in neighbours if 0 < len(word) <= self.longest)
+        self.hard_cases += [witness] * _NEIGHBOURS + [word for word in fitting if self.goal.right(word)[-1]]

@@ -16,13 +16,14 @@ from automata.support.errors import InputError, Place
 from automata.support.limits import MAX_FILE_BYTES
 from automata.support.notes import note
 from automata.support.source import Source, read_bytes
-from uhat.learning.network import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention, Transformer
-from uhat.learning.refusals import require_supported
+from uhat.learning.blocks import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention
+from uhat.learning.network import Transformer
 from uhat.learning.stock import Reading, from_stock_tensors
 from uhat.learning.tensors import Store
+from uhat.learning.to_model import require_tables
 from uhat.model.layers import Mask, Tie
 
-VERSION = 1
+VERSION = 2  # It adds "outputs", and "period" with the tensor of positions.
 
 _SAVE_HINT = "save the weights with safetensors.torch.save_file(module.state_dict(), 'model.safetensors')"
 
@@ -36,12 +37,15 @@ class StoredWeights(NamedTuple):
 
 
 def write_weights(network: Transformer) -> bytes:
-    require_supported("embedding", network.embedding)
+    """Version 1 where that suffices."""
+    require_tables(network)
     architecture = {
-        "version": VERSION,
+        "version": 1 if network.outputs is None and network.positions is None else VERSION,
         "tokens": network.tokens.symbols,
         "start": network.start,
         "read_at": network.read_at,
+        "outputs": network.outputs,
+        "period": None if network.positions is None else network.period,
         "layers": [_described(number, layer) for number, layer in enumerate(network.layers)],
     }
     text = json.dumps({key: value for key, value in architecture.items() if value is not None})
@@ -148,24 +152,35 @@ def _described(number: int, layer: nn.Module) -> dict[str, object]:
 
 
 def _network(document: Json, store: Store) -> Transformer:
-    document.require_version(VERSION)
-    document.allow_only("version", "tokens", "start", "read_at", "layers")
+    added = ("outputs", "period") if document.require_version(VERSION) > 1 else ()
+    document.allow_only("version", "tokens", "start", "read_at", "layers", *added)
     tokens = document.member("tokens").alphabet().symbols
     width = store.shape("embedding.weight")[1]
-    embedding = nn.Embedding.from_pretrained(store.take("embedding.weight", len(tokens), width), freeze=False)
+    embedding = store.table("embedding.weight", len(tokens), width)
+    positions, period = None, 0
+    if repeated := document.optional("period"):
+        rows = store.shape("positions.weight")[0]
+        positions, period = store.table("positions.weight", rows, width), repeated.integer(0, rows)
     layers = []
     for number, entry in enumerate(document.member("layers").elements()):
         layer, width = _layer(entry, store, f"layers.{number}", width)
         layers.append(layer)
     start = document.optional("start")
     at_start = document.member("read_at").choice(("last", "start")) == "start"
+    outputs = named.alphabet().symbols if (named := document.optional("outputs")) else None
+    readout = store.readout("readout", width, outputs)
+    if store.left:
+        raise InputError(f"{min(store.left)}: it has no place in the model", "remove it if it is unused")
     return Transformer(
         tokens,
         embedding,
         layers,
-        store.readout("readout", width),
+        readout,
         start=start.text() if start else None,
         read_at="start" if at_start else "last",
+        outputs=outputs,
+        positions=positions,
+        period=period,
     ).eval()
 
 

@@ -14,12 +14,13 @@ from automata.support.errors import InputError
 from automata.support.status import report_known
 from uhat.cli import weights
 from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
+from uhat.cli.assumption import add_assumption
 from uhat.cli.output import Exit, print_json, print_note
+from uhat.learning.goals import Goal, goal_for
+from uhat.learning.samples import random_words
 from uhat.learning.settings import MAX_LENGTH, Settings
 from uhat.loading import load_together
 from uhat.model.layers import Mask, Tie
-from uhat.model.model import Model
-from uhat.translation import to_dfa
 
 if TYPE_CHECKING:
     from uhat.learning.network import Transformer
@@ -31,10 +32,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("weights", metavar="WEIGHTS", help="a .safetensors file")
     weights.add_model_output(parser)
     parser.add_argument("--against", metavar="SPEC", help="also verify the model against this SPEC")
+    add_assumption(parser, "with --against, ask only about the words of this SPEC")
     parser.add_argument(
         "--quantize", type=integer, metavar="BITS", help="round the weights to this many bits"
     )
-    stock = parser.add_argument_group("a stack of nn.MultiheadAttention, whose file does not say")
+    stock = parser.add_argument_group("a stock stack, whose file does not say")
     stock.add_argument("--tokens", metavar="a,b", help="a name for each row of the embedding, in order")
     stock.add_argument("--heads", type=positive, metavar="N", help="heads in each layer")
     stock.add_argument("--mask", choices=list(map(str, Mask)), help="the positions that a head may look at")
@@ -42,6 +44,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     stock.add_argument("--start", metavar="TOKEN", help="the token that was put before each word")
     stock.add_argument("--unused", metavar="a,b", help="tokens that are no letters, such as padding")
     stock.add_argument("--read-at", choices=("last", "start"), help="where the readout is (default: last)")
+    stock.add_argument(
+        "--outputs", metavar="x,y", help="a name for each output, which is then read at every letter"
+    )
     sample = parser.add_argument_group("the sample on which floats and rounding are compared")
     sample.add_argument("--samples", type=positive, default=200, metavar="N", help="how many (default: 200)")
     sample.add_argument("--length", type=positive, default=20, metavar="N", help="the longest (default: 20)")
@@ -55,56 +60,76 @@ def run(args: argparse.Namespace) -> int:
     if args.length > MAX_LENGTH:
         raise InputError(f"--length is past the limit of {MAX_LENGTH:,}")
     limits.check_size(args.samples * args.length, "the sample")
+    if args.assume is not None and args.against is None:
+        raise InputError("--assume needs --against")
     weights.require_model_output(args.output)
-    network = _network(args)
+    network = original = _network(args)
     from uhat.learning.agreement import float_disagreements, on_witness
+    from uhat.learning.fitting import mistakes
     from uhat.learning.quantization import changed_verdicts, quantize
+    from uhat.learning.softmax import softmax_report
     from uhat.learning.to_model import network_to_model
 
     limits.check_size(sum(tensor.numel() for tensor in network.parameters()), "the model")
     model = unrounded = network_to_model(network)
-    specification = _specification(args, model)
+    goal = _goal(args, model)
     if args.quantize:
         network = quantize(network, args.quantize)
         model = network_to_model(network)
     weights.write_model_output(args.output, model, limits)
     report_known("the model is written, and is being compared with the float forward pass")
-    words = _sample(args, model, specification)
+    words = _sample(args, model, goal)
     found = float_disagreements(network, words)
     facts: dict[str, object] = {
         "alphabet": model.alphabet.symbols,
+        "outputs": network.outputs,
+        "context": network.context,
         "samples": len(words),
         "float_disagreements": list(map(weights.disagreement_facts, found)),
         "quantization": None,
+        "softmax": None,
     }
-    lines = [f"floats and exact arithmetic differ on {len(found):,} of {len(words):,} sampled words"]
+    is_stock = args.tokens is not None
+    lines = [
+        "with hard attention, " * is_stock
+        + f"floats and exact arithmetic differ on {len(found):,} of {len(words):,} sampled words"
+    ]
     lines += [f"{model.alphabet.show(first.word)}: {first}" for first in found[:3]]
     if args.quantize:
         changed = changed_verdicts(unrounded, model, words)
         facts["quantization"] = {"bits": args.quantize, "changed": changed, "samples": len(words)}
         lines.insert(0, f"rounding to {args.quantize} bits changes {changed:,} of {len(words):,} verdicts")
-    code = Exit.YES
-    if specification:
-        from automata.checking.driver import decide
-
-        verdict = decide("equiv", [model, specification], limits)
+    verdict = None
+    if goal:
+        verdict = goal.verdict(model, sorted(mistakes(network, goal, words), key=len))
         disagreement = on_witness(network, verdict)
         facts |= weights.verdict_facts(verdict, disagreement)
-        lines += weights.verdict_lines(model, verdict, disagreement)
-        code = {True: Exit.YES, False: Exit.NO, None: Exit.UNKNOWN}[verdict.answer]
+        name = "the hard-attention model" if is_stock else "the model"
+        lines += weights.verdict_lines(model, verdict, disagreement, name)
+    if is_stock:
+        report_known("; ".join([*lines, "the softmax network, which is another one, is being tested"]))
+        report = softmax_report(original, network, model, goal, verdict, args.seed)
+        facts["softmax"] = report.to_json()
+        lines.append(str(report))
     if args.json:
         print_json(facts)
     else:
         print("\n".join(lines))
-    return code
+    return (
+        {True: Exit.YES, False: Exit.NO, None: Exit.UNKNOWN}[verdict.answer]
+        if verdict is not None
+        else Exit.YES
+    )
 
 
 def _network(args: argparse.Namespace) -> Transformer:
     required = {"--tokens": args.tokens, "--heads": args.heads, "--mask": args.mask, "--tie": args.tie}
-    is_stock = any(value is not None for value in (*required.values(), args.start, args.unused, args.read_at))
+    optional = args.start, args.unused, args.read_at, args.outputs
+    is_stock = any(value is not None for value in (*required.values(), *optional))
     if is_stock and (missing := [option for option, value in required.items() if value is None]):
         raise InputError(f"a stock stack also needs {', '.join(missing)}", "its file does not say")
     tokens, unused = _tokens(args.tokens, "--tokens"), _tokens(args.unused, "--unused")
+    outputs = None if args.outputs is None else _tokens(args.outputs, "--outputs")
     weights.load_torch()
     from uhat.learning.stock import Reading
     from uhat.learning.weights_file import network_of, read_weights
@@ -118,12 +143,15 @@ def _network(args: argparse.Namespace) -> Transformer:
         start=args.start,
         read_at=args.read_at or "last",
         unused=unused,
+        outputs=outputs,
     )
     network = network_of(read_weights(args.weights), args.heads, reading)
     print_note(
         "attention is read as hard, with residual connections and ReLU. Weights cannot show another "
         "activation, or a scaling, norm or positional encoding without parameters; there must be none"
     )
+    if network.outputs is None and network.readout.out_features == len(tokens) == 2:
+        print_note("the two outputs are read as reject and accept; for a language model, give --outputs")
     return network
 
 
@@ -131,20 +159,20 @@ def _tokens(text: str | None, option: str) -> tuple[str, ...]:
     return () if text is None else listed_symbols(text, option).symbols
 
 
-def _specification(args: argparse.Namespace, model: Model) -> Language | None:
+def _goal(args: argparse.Namespace, model: Language) -> Goal | None:
     if args.against is None:
         return None
     options = options_of(args)
     options = replace(options, alphabet=options.alphabet or model.alphabet)
-    return align([model, *load_together([args.against], options, args.notation)])[1]
+    references = [args.against] if args.assume is None else [args.against, args.assume]
+    _, spec, *assumed = align([model, *load_together(references, options, args.notation)])
+    return goal_for(model, spec, next(iter(assumed), None), options.limits)
 
 
-def _sample(args: argparse.Namespace, model: Model, specification: Language | None) -> list[Word]:
-    """Balanced if there is a specification, since uniform words may nearly all get one verdict."""
-    from uhat.learning.samples import balanced_sample, random_words
-
-    lengths, rng = range(1, args.length + 1), Random(args.seed)
-    if specification is None:
+def _sample(args: argparse.Namespace, model: Language, goal: Goal | None) -> list[Word]:
+    """Drawn for the specification if there is one, since uniform words may nearly all get one verdict."""
+    longest = min(filter(None, (args.length, model.context, goal and goal.spec.context)))
+    lengths, rng = range(1, longest + 1), Random(args.seed)
+    if goal is None:
         return random_words(model.alphabet, lengths, args.samples, rng)
-    dfa = to_dfa(specification, limits_of(args))
-    return [example.word for example in balanced_sample(dfa, lengths, args.samples, rng)]
+    return goal.sample(lengths, args.samples, rng)

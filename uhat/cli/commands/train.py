@@ -3,44 +3,53 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import fields
-from typing import TYPE_CHECKING
+from dataclasses import Field, fields
+from typing import TYPE_CHECKING, Any
 
 from automata.support.writing import require_writable, write_file
 from uhat.cli import weights
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_specs
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_operands
+from uhat.cli.assumption import add_assumption
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, progress_bar
 from uhat.learning.settings import Settings
 
 if TYPE_CHECKING:
-    from uhat.learning.training import Trained
+    from uhat.learning.training import Trained, Trainer
 
 EXAMPLE = "uhat train 're:(ab)+' -o model.json --repair"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help=f"{SPEC_HELP}; or a function such as fn:parity")
+    parser.add_argument(
+        "spec", metavar="SPEC", help=f"{SPEC_HELP}; a model with outputs; or a function such as fn:parity"
+    )
     weights.add_model_output(parser)
     parser.add_argument(
         "--weights", type=OutputFile, metavar="FILE", help="also save the PyTorch weights, as .safetensors"
     )
     parser.add_argument(
-        "--repair", action="store_true", help="train on each counterexample, until the model is proved equal"
+        "--repair", action="store_true", help="train on each counterexample, until the model is proved right"
     )
+    add_assumption(parser, "train and verify only on the words of this SPEC")
     group = parser.add_argument_group("the model and its training")
     for option in fields(Settings):
-        choices, real = option.metadata.get("choices"), isinstance(option.default, float)
-        group.add_argument(
-            "--" + option.name.replace("_", "-"),
-            type=str if choices else float if real else integer,
-            choices=choices,
-            default=option.default,
-            metavar=None if choices else "X" if real else "N",
-            help=option.metadata["help"]
-            + ("" if option.default is None else f" (default: {option.default})"),
-        )
+        group.add_argument("--" + option.name.replace("_", "-"), **_flag(option))
     add_reading_options(parser)
+
+
+def _flag(option: Field[Any]) -> dict[str, Any]:
+    default, help = option.default, option.metadata["help"]
+    if default is False:
+        return {"action": "store_true", "help": help}
+    flag = {"default": default, "help": help + ("" if default is None else f" (default: {default})")}
+    if "choices" in option.metadata:
+        return flag | {"choices": option.metadata["choices"]}
+    if "range" not in option.metadata:
+        return flag | {"metavar": "TOKEN"}
+    return flag | (
+        {"type": float, "metavar": "X"} if isinstance(default, float) else {"type": integer, "metavar": "N"}
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -48,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     weights.require_model_output(args.output)
     if args.weights:
         require_writable(args.weights)
-    (language,), limits = load_specs(args, args.spec), limits_of(args)
+    ((language,), assume), limits = load_operands(args, [args.spec]), limits_of(args)
     weights.load_torch()
     from uhat.learning.training import Trainer
     from uhat.learning.weights_file import write_weights
@@ -59,19 +68,20 @@ def run(args: argparse.Namespace) -> int:
         if args.weights:
             write_file(args.weights, write_weights(trained.network))
 
-    for trained in Trainer(language, settings, limits, progress_bar).rounds(args.repair, keep):
+    trainer = Trainer(language, settings, limits, progress_bar, assume=assume)
+    for trained in trainer.rounds(args.repair, keep):
         if not args.json:
-            print("\n".join(_lines(trained, settings)), flush=True)
+            print("\n".join(_lines(trained, trainer)), flush=True)
     if args.json:
-        print_json(_facts(trained, settings))
+        print_json(_facts(trained, trainer))
     elif args.repair and trained.verdict.answer is False:
         spent = len(trained.counterexamples) == settings.rounds
         print("repair ended: " + ("no round is left (raise --rounds)" if spent else "that word is too long"))
     return Exit.YES
 
 
-def _lines(trained: Trained, settings: Settings) -> list[str]:
-    short, long = settings.lengths
+def _lines(trained: Trained, trainer: Trainer) -> list[str]:
+    settings, short, long = trainer.settings, trainer.train_lengths, trainer.test_lengths
     lines = [f"repair {len(trained.counterexamples)}:"] if trained.counterexamples else []
     if (changed := trained.changed_by_quantizing) is not None:
         lines.append(
@@ -88,8 +98,8 @@ def _lines(trained: Trained, settings: Settings) -> list[str]:
     return lines + weights.verdict_lines(trained.model, trained.verdict, trained.disagreement)
 
 
-def _facts(trained: Trained, settings: Settings) -> dict[str, object]:
-    short, long = settings.lengths
+def _facts(trained: Trained, trainer: Trainer) -> dict[str, object]:
+    settings, short, long = trainer.settings, trainer.train_lengths, trainer.test_lengths
     changed = trained.changed_by_quantizing
     rounding = {"bits": settings.quantize, "changed": changed, "samples": settings.samples}
     return {

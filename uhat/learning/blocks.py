@@ -1,0 +1,155 @@
+"""The layers of the PyTorch module: hard attention, with a soft stand-in for training, and ReLU layers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from automata.support.errors import InputError
+from uhat.model.layers import Mask, Tie
+
+
+class Head(NamedTuple):
+    """How a head looks. `rank` is the length of its queries and keys.
+
+    Two different dense keys never tie, so the tie rule would do nothing and order could not be
+    learned. Rank 0 makes all positions tie. `clipped` confines keys to [0, 1], so that they tie
+    wherever they saturate.
+    """
+
+    mask: Mask | str = Mask.BEFORE
+    tie: Tie | str = Tie.RIGHTMOST
+    rank: int = 0
+    clipped: bool = False
+
+
+class Surrogate(NamedTuple):
+    """The soft attention that stands in for the hard one while training.
+
+    Scores are divided by `temperature`, and then each step towards the side that the tie rule
+    prefers adds `recency`. With `straight_through`, only the gradient is soft.
+    """
+
+    temperature: float = 1.0
+    recency: float = 0.1
+    straight_through: bool = True
+
+
+class Context(NamedTuple):
+    """What the heads of one forward pass share. Each head appends the positions it picks to `looks`."""
+
+    present: Tensor
+    surrogate: Surrogate | None
+    looks: list[Tensor]
+
+
+class AttentionHead(nn.Module):
+    """Gives `value` of the vector that it picks, or zeros where its mask allows nothing."""
+
+    def __init__(self, head: Head, width: int, value_width: int) -> None:
+        super().__init__()
+        if not isinstance(head, Head) or head.rank < 0:
+            raise InputError(f"{head!r} is not a Head of rank 0 or more", "write, say: Head(rank=8)")
+        self.head = head._replace(mask=_one_of(Mask, head.mask), tie=_one_of(Tie, head.tie))
+        self.query = nn.Linear(width, head.rank) if head.rank else None
+        self.key = nn.Linear(width, head.rank) if head.rank else None
+        self.value = nn.Linear(width, value_width)
+
+    def scores(self, vectors: Tensor) -> Tensor:
+        if self.query is None or self.key is None:
+            return vectors.new_zeros(1, 1, 1)
+        keys = self.key(vectors)
+        if self.head.clipped:
+            # A saturated key has no gradient of its own, and could never leave a wrong tie.
+            keys = _straight_through(keys.clamp(0, 1), 2 * keys.sigmoid())
+        scores: Tensor = self.query(vectors) @ keys.mT
+        return scores
+
+    def forward(self, vectors: Tensor, context: Context) -> Tensor:
+        positions = torch.arange(vectors.shape[1], device=vectors.device)
+        allowed = allowed_by(self.head.mask, positions) & context.present[:, None, :]
+        sees = allowed.any(-1, keepdim=True)
+        scores = self.scores(vectors)
+        picks = _best(torch.where(allowed, scores.detach(), -torch.inf), self.head.tie)
+        context.looks.append(torch.where(sees[..., 0], picks, -1))
+        values: Tensor = self.value(vectors)
+        hard = values.gather(1, picks[..., None].expand_as(values))
+        if context.surrogate is None or not self.head.rank:
+            return hard * sees
+        temperature, recency, straight_through = context.surrogate
+        lean = recency * (positions if self.head.tie == Tie.RIGHTMOST else -positions)
+        # A finite floor keeps the softmax defined where the mask allows nothing.
+        weights = torch.where(allowed, scores / temperature + lean, torch.finfo(scores.dtype).min).softmax(-1)
+        soft = weights @ values
+        return (_straight_through(hard, soft) if straight_through else soft) * sees
+
+
+class SelfAttention(nn.Module):
+    """Heads side by side, mixed by `output` and added to the input.
+
+    With `out_width`, the input is first projected by `shortcut`, so the width may change.
+    """
+
+    def __init__(
+        self, width: int, heads: Sequence[Head], value_width: int, out_width: int | None = None
+    ) -> None:
+        super().__init__()
+        self.heads = nn.ModuleList(AttentionHead(head, width, value_width) for head in heads)
+        self.output = nn.Linear(len(heads) * value_width, out_width or width)
+        self.shortcut = None if out_width is None else nn.Linear(width, out_width, bias=False)
+
+    def forward(self, vectors: Tensor, context: Context) -> Tensor:
+        mixed: Tensor = self.output(torch.cat([head(vectors, context) for head in self.heads], -1))
+        return mixed + (vectors if self.shortcut is None else self.shortcut(vectors))  # type: ignore[no-any-return]
+
+
+class FeedForward(nn.Module):
+    """`x + linear2(relu(linear1(x)))`."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.linear1 = nn.Linear(width, hidden)
+        self.linear2 = nn.Linear(hidden, width)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        change: Tensor = self.linear2(self.linear1(vectors).relu())
+        return vectors + change
+
+
+class PartialRelu(nn.Module):
+    """A ReLU on the listed coordinates only."""
+
+    def __init__(self, coordinates: Iterable[int]) -> None:
+        super().__init__()
+        self.coordinates = tuple(coordinates)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        columns = torch.tensor(self.coordinates, dtype=torch.long, device=vectors.device)
+        return vectors.index_copy(-1, columns, vectors.index_select(-1, columns).relu())
+
+
+def _one_of(kind: type[Mask] | type[Tie], value: str) -> Mask | Tie:
+    if value not in list(kind):
+        raise InputError(f"{value!r} is not a {kind.__name__.lower()}", f"choose one of: {', '.join(kind)}")
+    return kind(value)
+
+
+def _straight_through(value: Tensor, smooth: Tensor) -> Tensor:
+    """Exactly `value`, with the gradient of `smooth`."""
+    return value.detach() + (smooth - smooth.detach())
+
+
+def allowed_by(mask: str, positions: Tensor) -> Tensor:
+    i, j = positions[:, None], positions[None, :]
+    if mask == Mask.ALL:
+        return torch.ones_like(i == j)
+    compare = {Mask.BEFORE: torch.lt, Mask.UP_TO: torch.le, Mask.AFTER: torch.gt, Mask.FROM: torch.ge}
+    return compare[Mask(mask)](j, i)
+
+
+def _best(scores: Tensor, tie: str) -> Tensor:
+    # PyTorch documents that argmax gives the first of equal maxima.
+    return scores.argmax(-1) if tie == Tie.LEFTMOST else scores.shape[-1] - 1 - scores.flip(-1).argmax(-1)
