@@ -290,7 +290,7 @@ def _operand(spec: object, notation: str | None = None) -> _Operand:
     if not isinstance(spec, str | os.PathLike):
         hint = "give a path, or what uhat.load returned"
         if hasattr(spec, "state_dict"):
-            hint = "uhat.learning.harden reads a module as hard attention; uhat.learning.falsify tests it as it is"
+            hint = "in uhat.learning, harden reads a module as hard attention, and falsify tests it as it is"
         raise InputError(f"a {type(spec).__name__} is not a SPEC", hint)
     return _later(partial(loading.locate, notation=notation), spec)
 

@@ -105,8 +105,10 @@ def damaged(name, part):
     [
         ("blocks.1.norm2", nn.LayerNorm(4), "normalisation"),
         ("blocks.1.final", nn.LayerNorm(4, elementwise_affine=False), "normalisation"),
-        ("pos_embedding", nn.Embedding(9, 4), "positional"),
-        ("pe", torch.zeros(9, 4), "positional"),
+        ("pos_embedding", nn.Embedding(9, 3), "positional"),
+        ("pos_head", nn.Linear(4, 9, bias=False), "positional"),
+        ("blocks.0.pos", nn.Embedding(9, 4), "positional"),
+        ("rope", torch.zeros(9, 4), "positional"),
         ("table", torch.zeros(9, 4), "no place"),
         ("blocks.0.self_attn", nn.MultiheadAttention(4, 2, add_zero_attn=True), "softmax"),
         ("blocks.0.self_attn", nn.MultiheadAttention(4, 2, add_bias_kv=True), "softmax"),
@@ -128,7 +130,8 @@ def damaged(name, part):
 def test_what_is_outside_the_model_is_refused_by_name(name, part, cause):
     with pytest.raises(uhat.InputError, match=cause) as refusal:
         learning.from_module(damaged(name, part), **READING)
-    assert refusal.value.problem.startswith(name)
+    assert any(line.strip().startswith(name) for line in refusal.value.problem.splitlines())
+    assert "uhat.learning.falsify" in refusal.value.hint
 
 
 def test_a_linear_map_with_no_known_place_is_refused():
@@ -275,7 +278,10 @@ def test_a_file_of_torch_save_is_never_read(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "versions up to 1"),
+        ({"version": 3}, "versions up to 2"),
+        ({"period": 0}, "period"),
+        ({"version": 2, "period": 0}, "positions.weight: this tensor is missing"),
+        ({"version": 2, "outputs": ["x", "y"]}, "but 2 are named"),
         ({"tokens": ["a"]}, "embedding.weight: its shape"),
         ({"start": "c"}, "names no row"),
         ({"read_at": "start"}, "start token"),

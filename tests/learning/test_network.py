@@ -12,6 +12,7 @@ from automata.alphabet import Alphabet
 from automata.support.notes import Note
 from tests.sampling import model_accepts, random_model, words
 from uhat import learning
+from uhat.learning.goals import exact_answers
 from uhat.learning.samples import random_words
 from uhat.model.layers import Affine, Attention, Mask, Tie
 from uhat.model.model import Model
@@ -66,7 +67,7 @@ def test_padding_and_straight_through_do_not_change_the_logits(seed):
 
 
 def test_annealed_attention_tends_to_the_tie_rule():
-    from uhat.learning.network import Surrogate
+    from uhat.learning.blocks import Surrogate
 
     for tie in Tie:
         torch.manual_seed(0)
@@ -201,6 +202,11 @@ def built(embedding, readout):
     [
         (lambda network: network.classify([""]), "the word is empty"),
         (lambda network: network.batch([]), "needs a word"),
+        (lambda network: network.transduce(["a"]), "no outputs"),
+        (lambda network: network.standard("ab", outputs="xy").classify(["a"]), "no verdict"),
+        (lambda network: network.standard("ab", positions=2).classify(["aba"]), "context is 2"),
+        (lambda network: network.standard("ab", period=-1), "numbers of rows"),
+        (lambda network: learning.compare_softmax(network), "no softmax original"),
         (lambda network: learning.float_disagreements(network, "abab"), "a list of words"),
         (lambda network: learning.float_disagreements(network.readout, ["a"]), "not a Transformer"),
         (lambda network: learning.quantize(learning.from_module(network), 4), "not a Transformer"),
@@ -216,7 +222,52 @@ def test_careless_calls_are_refused(call, says):
         call(learning.Transformer.standard("ab"))
 
 
-@pytest.mark.parametrize("line", ["bos '<s>'", "position p = [1, 1]", "position p = repeat [0, 1]"])
-def test_a_module_is_refused_for_what_it_would_drop(line):
-    with pytest.raises(uhat.InputError, match="the module has no"):
-        learning.to_module(uhat.parse(f"alphabet a\n{line}\naccept 1", "uhat"))
+def test_a_module_is_refused_for_what_it_would_drop():
+    with pytest.raises(uhat.InputError, match="the module has no end token"):
+        learning.to_module(uhat.parse("alphabet a\neos '</s>'\naccept 1", "uhat"))
+
+
+@pytest.mark.parametrize("table", ["[1, 0, 1, 1, 0, 0]", "repeat [0, 1]", "[1, 1] repeat [0, 0, 1]"])
+@pytest.mark.parametrize("start", ["", "bos '<s>'"])
+@pytest.mark.parametrize("end", ["accept x[h] - p", "output {y: x[h], z: p, a: 1/2}"])
+def test_positions_start_tokens_and_outputs_export_and_come_back(table, start, end):
+    lines = "alphabet a b", start, f"position p = {table}", "x = 'a' + p", "head h = rightmost j < i", end
+    model = uhat.parse("\n".join(lines), "uhat")
+    network = learning.to_module(model)
+    sample = list(words(model.alphabet, 5))
+    again = uhat.load(network)
+    assert network.context == again.context == model.context
+    for exact in (model, again):
+        assert network.answers(sample) == [exact_answers(exact, word) for word in sample]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_language_model_is_its_exact_model_and_survives_its_file(seed, tmp_path):
+    rng = Random(seed)
+    torch.manual_seed(seed)
+    heads = [learning.Head(rng.choice(list(Mask)), rng.choice(list(Tie)), rank) for rank in (0, 2)]
+    frame = {"start": "^" if seed % 2 else None, "positions": 7, "period": rng.choice([0, 3])}
+    network = learning.Transformer.standard("a^b", width=4, heads=heads, outputs="xyz", **frame).double()
+    sample = random_words(network.alphabet, range(1, network.context or 12), 12, rng)
+    model = learning.from_module(network)
+    assert network.transduce(sample) == [model.outputs(word) for word in sample]
+    learning.save_weights(network, tmp_path / "a.safetensors")
+    assert learning.from_module(learning.load_weights(tmp_path / "a.safetensors")) == model
+
+
+def test_outputs_that_floats_round_to_a_tie_are_reported():
+    model = uhat.parse("alphabet a b\nbos '<s>'\noutput {x: 1, y: 1 + 'b' / 2^40}", "uhat")
+    with pytest.warns(Note):
+        network = learning.to_module(model, torch.float32)
+    (found,) = learning.float_disagreements(network, ["aa", "ab"])
+    assert (found.word, found.accepted, found.gap) == (("a", "b"), None, Fraction(1, 2**40))
+    assert "gives other outputs" in str(found)
+
+
+def test_a_transformer_is_a_spec():
+    network = learning.to_module("re:(ab)+")
+    assert uhat.equivalent(network, "re:(ab)+")
+    assert uhat.count("re:[ab]+", 4, assume=network) == 1
+    assert learning.to_module(network).classify(["ab", "ba"]) == [True, False]
+    with pytest.raises(uhat.InputError, match="harden"):
+        uhat.is_empty(network.readout)

@@ -1,10 +1,8 @@
 """Training and its two commands. No test relies on one particular outcome of float arithmetic."""
 
-import json
 import subprocess
 import sys
 from dataclasses import fields, replace
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -19,27 +17,16 @@ from automata.support.notes import Note
 from tests.learning.test_import import Stack, safetensors
 from tests.learning.test_network import absorbing_model
 from uhat import learning
-from uhat.api import Options
-from uhat.cli.main import _module, _parse
+from uhat.api import AssumingOptions
 from uhat.formats import render
 from uhat.learning.api import TrainingOptions
+from uhat.learning.goals import exact_answers, goal_of
 from uhat.learning.settings import Settings
+from uhat.learning.training import Trainer
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SMALL = {"layers": 1, "width": 8, "samples": 100, "length": 6, "batch": 32, "learning_rate": 0.02}
 SMALL_OPTIONS = [f"--{name.replace('_', '-')}={value}" for name, value in SMALL.items()]
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Run a command in this process, which has already paid for loading PyTorch."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*argv):
-        code = import_module(_module(argv[0])).run(_parse(list(argv)))
-        printed = capsys.readouterr().out
-        return code, json.loads(printed) if "--json" in argv else printed
-
-    return run
 
 
 @pytest.mark.parametrize("attention", ["straight-through", "annealed"])
@@ -55,9 +42,17 @@ def test_a_seed_fixes_the_model_and_leaves_pytorchs_generator_alone():
     first, again, other = (learning.train("fn:majority", steps=3, seed=seed, **SMALL) for seed in (1, 1, 2))
     assert first.model == again.model != other.model
     assert torch.equal(state, torch.get_rng_state())
-    assert first.verdict.answer is None
-    assert "no verdict for all lengths" in first.verdict.reason
-    assert "not regular" in first.verdict.reason
+
+
+def test_without_an_automaton_only_a_mistake_gives_a_verdict():
+    trainer = Trainer(uhat.load("fn:majority"), Settings(steps=3, **SMALL), Limits())
+    trained = trainer.train()
+    verdict = trainer.verified(trained).verdict
+    assert (verdict.answer, verdict.shortest) == (False, False)
+    assert trained.model.accepts(verdict.witness) != uhat.load("fn:majority").accepts(verdict.witness)
+    verdict = trainer.verified(replace(trained, mistakes=())).verdict
+    assert verdict.answer is None
+    assert "not regular" in verdict.reason
 
 
 def test_repair_teaches_what_the_sample_lacks():
@@ -69,8 +64,6 @@ def test_repair_teaches_what_the_sample_lacks():
 
 
 def test_a_counterexample_that_returns_redraws_the_scored_heads():
-    from uhat.learning.training import Trainer
-
     trainer = Trainer(uhat.load("re:(ab)+"), Settings(**SMALL), Limits())
     before = {name: weight.clone() for name, weight in trainer.network.named_parameters()}
 
@@ -96,13 +89,61 @@ def test_train_reports_a_true_counterexample_when_the_rounds_run_out(command):
     assert uhat.translate(saved, "json") == uhat.translate(model, "json")
 
 
-def test_a_verdict_that_runs_out_of_time_is_unknown_and_the_model_is_kept(command):
+@pytest.mark.parametrize(
+    "task", [["re:a+b"], [f"{EXAMPLES}/flip-flop.re", "--predict"], [f"{EXAMPLES}/flip-flop.uhat"]]
+)
+def test_when_time_runs_out_a_wrong_sample_is_the_counterexample(task, command):
+    options = "-o", "m.json", "--steps=1", "--verify-seconds=0.001", "--json", *SMALL_OPTIONS
+    verdict = command("train", *task, *options)[1]["verdict"]
+    assert (verdict["answer"], verdict["engine"]) == (False, "sample")
+    witness, model, spec = verdict["witness"], uhat.load("m.json"), uhat.load(task[0])
+    if "--predict" in task:
+        assert witness["predicted"] == model.outputs(witness["word"])[-1]
+        assert witness["predicted"] not in witness["allowed"]
+        assert any(spec.accepts([*witness["word"], witness["allowed"][0], *end]) for end in ("", "0", "1"))
+    else:
+        assert exact_answers(model, witness["word"]) != exact_answers(spec, witness["word"])
+
+
+def test_a_suspect_that_is_right_in_exact_arithmetic_leaves_the_verdict_unknown():
+    goal = goal_of(uhat.load("re:a+b"), None, Limits(), predict=False)
+    verdict = goal.verdict(uhat.to_uhat("re:a+b"), [("a", "b"), ("b",)], 0.001)
+    assert verdict.answer is None
+    assert "--verify-seconds" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("options", "scope"),
+    [
+        (["--start=<s>"], "words of every length"),
+        (["--positions=5"], "words up to length 5"),
+        (["--period=2", "--assume=re:(ab)*a"], "the assumed words of every length"),
+    ],
+)
+def test_the_next_letter_is_learned(options, scope, command):
     _, printed = command(
-        "train", "re:a+b", "-o", "m.uhat", "--steps=1", "--verify-seconds=0.001", *SMALL_OPTIONS
+        "train", "re:(ab)+", "--predict", "-o", "m.json", "--steps=40", *options, *SMALL_OPTIONS
     )
-    assert "unknown: the time limit" in printed
-    assert "--verify-seconds" in printed
-    assert uhat.load("m.uhat").alphabet.symbols == ("a", "b")
+    assert printed.splitlines()[-1] == f"proved: the model predicts the specification, for {scope}"
+    assert uhat.load("m.json").outputs("aba")[-1] == "b"
+
+
+def test_the_outputs_of_another_model_are_learned():
+    teacher = uhat.parse("alphabet a b\nhead h = rightmost j < i\noutput {x: 'a'[h], y: 1/2}", "uhat")
+    trained = learning.train(teacher, steps=60, repair=True, **SMALL)
+    assert (trained.verdict.question, trained.verdict.answer) == ("equiv", True)
+    assert trained.model.outputs("abba") == ["y", "x", "y", "y"]
+
+
+@pytest.mark.parametrize("spec", ["re:[01]*1", "fn:majority"])
+@pytest.mark.filterwarnings("ignore:no training word reaches")
+def test_only_assumed_words_that_fit_are_trained_on(spec):
+    language, assume = uhat.load(spec, alphabet="0,1"), uhat.load("re:0*1+0*")
+    trainer = Trainer(language, Settings(positions=9, **SMALL), Limits(), assume=assume)
+    trainer.learn_from(tuple("000111000"))
+    seen = trainer.examples + trainer.test + trainer.hard_cases
+    assert all(assume.accepts(word) and len(word) <= 9 for word in seen)
+    assert {language.accepts(word) for word in trainer.examples} == {True, False}
 
 
 def test_import_says_where_floats_differ_on_the_witness(command):
@@ -129,21 +170,21 @@ def test_import_reads_a_stock_stack(command):
     torch.manual_seed(0)
     stack = Stack(tokens=4)
     safetensors.save_file(stack.state_dict(), "w.safetensors")
-    arguments = "import", "w.safetensors", "-o", "m.json", "--samples=5"
+    arguments = "import", "w.safetensors", "-o", "m.json", "--samples=5", "--softmax-words=0"
     with pytest.raises(uhat.InputError, match="does not state its architecture"):
         command(*arguments)
     arguments += "--tokens=<pad>,<s>,a,b", "--start=<s>", "--unused=<pad>", "--heads=2", "--mask=j<i"
     with pytest.raises(uhat.InputError, match="also needs --tie"):
         command(*arguments)
-    assert command(*arguments, "--tie=leftmost")[0] == 0
+    code, printed = command(*arguments, "--tie=leftmost")
+    assert code == 0
+    assert "nothing is proved about your softmax network" in printed
     reading = {"tokens": ["<pad>", "<s>", "a", "b"], "start": "<s>", "unused": ["<pad>"]}
     model = learning.from_module(stack, mask="j<i", tie="leftmost", **reading)
     assert Path("m.json").read_text() == render(model, "json", Limits())
 
 
 def test_train_says_where_floats_differ_on_the_witness():
-    from uhat.learning.training import Trainer
-
     trainer = Trainer(uhat.load("re:b.*", alphabet="a,b"), Settings(steps=1, **SMALL), Limits())
     with pytest.warns(Note):
         network = learning.to_module(absorbing_model(), torch.float32)
@@ -160,6 +201,13 @@ def test_train_says_where_floats_differ_on_the_witness():
         {"mask": "i<j"},
         {"constant_heads": 3},
         {"epochs": 1},
+        {"start": "a"},
+        {"start": 1},
+        {"predict": "yes"},
+        {"predict": True},
+        {"predict": True, "mask": "all"},
+        {"positions": 4, "period": 2},
+        {"assume": "re:a{20}"},
     ],
 )
 def test_bad_settings_are_refused(options):
@@ -168,7 +216,8 @@ def test_bad_settings_are_refused(options):
 
 
 def test_the_public_names_are_pinned():
-    functions = "float_disagreements from_module harden load_weights quantize save_weights to_module train"
+    functions = "compare_softmax falsify float_disagreements from_module harden load_weights quantize "
+    functions += "save_weights to_module train"
     assert learning.__all__ == ["Head", "Transformer", *functions.split()]
     assert all(callable(getattr(learning, name)) for name in learning.__all__)
 
@@ -196,5 +245,5 @@ def test_without_the_extra_the_commands_say_what_to_install(argv, code, expected
 
 
 def test_the_type_of_the_options_lists_every_setting():
-    own = TrainingOptions.__annotations__.keys() - Options.__annotations__.keys()
+    own = TrainingOptions.__annotations__.keys() - AssumingOptions.__annotations__.keys()
     assert own == {setting.name for setting in fields(Settings)}

@@ -21,7 +21,7 @@ from uhat.api import AssumingOptions, Options, Spec, Value, load_all, split_opti
 from uhat.learning.from_model import model_to_network
 from uhat.learning.goals import goal_for
 from uhat.learning.network import Transformer, require_transformer
-from uhat.learning.settings import Settings
+from uhat.learning.settings import MAX_TRIALS, TRIALS, Settings
 from uhat.learning.softmax import SoftmaxReport, softmax_report
 from uhat.learning.stock import Reading, from_stock_module
 from uhat.learning.to_model import network_to_model
@@ -93,7 +93,7 @@ def from_module(module: nn.Module, *, heads: int | None = None, **stock: Unpack[
 def harden(module: nn.Module, *, heads: int | None = None, **stock: Unpack[Stock]) -> Transformer:
     """A `Transformer` with the weights of a stock stack, and hard attention in place of its softmax.
 
-    `heads` is needed unless the attention is `nn.MultiheadAttention`.
+    `heads` is needed unless the attention states it, as `nn.MultiheadAttention` does.
     """
     if not isinstance(module, nn.Module):
         raise InputError(f"this {type(module).__name__} is not a torch.nn.Module")
@@ -105,17 +105,24 @@ def harden(module: nn.Module, *, heads: int | None = None, **stock: Unpack[Stock
 
 
 def compare_softmax(
-    network: Transformer, spec: Spec | None = None, **options: Unpack[AssumingOptions]
+    network: Transformer,
+    spec: Spec | None = None,
+    *,
+    words: int = TRIALS,
+    seed: int = 0,
+    **options: Unpack[AssumingOptions],
 ) -> SoftmaxReport:
     """Run a stock stack, as `harden` gives it, with its softmax again. This is a test, and never a proof."""
     require_transformer(network)
     common: dict[str, Any] = dict(options)
     assume, limits = common.pop("assume", None), split_options(common)[1]
+    if type(words) is not int or not 1 <= words <= MAX_TRIALS or type(seed) is not int:
+        raise InputError(f"words must be a whole number from 1 to {MAX_TRIALS:,}, and seed a whole number")
     if spec is None and assume is not None:
         raise InputError("an assumption needs a specification")
     model, *others = load_all([given for given in (network, spec, assume) if given is not None], common)
     goal = goal_for(model, others[0], next(iter(others[1:]), None), limits) if others else None
-    return _within(limits, softmax_report, network, network, model, goal)
+    return _within(limits, softmax_report, network, network, model, goal, None, words, seed)
 
 
 def to_module(spec: Spec, dtype: torch.dtype = torch.float64, **options: Unpack[Options]) -> Transformer:

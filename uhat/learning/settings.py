@@ -10,6 +10,7 @@ from uhat.model.layers import Mask, Tie
 
 MAX_LENGTH = 1024  # Of a word that is trained or tested on. Attention is quadratic in it.
 TEST_FACTOR = 4  # The test words are up to this many times longer than the training words.
+TRIALS, MAX_TRIALS = 4000, 100_000  # Words on which a stock stack is run with its softmax.
 BITS = (2, 24)  # That weights can be quantised to.
 
 

@@ -11,11 +11,12 @@ from itertools import groupby
 import torch
 from torch import Tensor, nn
 
-from automata.alphabet import Alphabet, Word
+from automata.alphabet import Word
 from automata.checking.result import Result
 from automata.language import Language
 from automata.support.errors import InputError
 from uhat.falsifying.oracle import Letters, Oracle
+from uhat.falsifying.report import folded
 from uhat.falsifying.shrinking import shrink
 from uhat.falsifying.words import trial_rounds
 from uhat.learning.blocks import AttentionHead, Context, SelfAttention, allowed_by
@@ -24,7 +25,8 @@ from uhat.learning.network import Transformer
 from uhat.learning.settings import MAX_LENGTH
 from uhat.model.layers import Mask
 
-_WORDS = 4000
+NOT_PROVED = "nothing is proved about your softmax network"
+
 _CUTS = 500  # That are tried to shrink one word.
 
 # For each of some words of one length: the word or a prefix, if that shows what is looked for.
@@ -43,7 +45,6 @@ class SoftmaxReport:
     words: int
     length: int
     _specified: bool = field(repr=False)
-    _alphabet: Alphabet = field(repr=False)
 
     @property
     def agrees(self) -> bool:
@@ -52,25 +53,26 @@ class SoftmaxReport:
 
     def __str__(self) -> str:
         tried = f"{self.words:,} words of up to {self.length:,} letters"
-        lines = [f"your softmax network is not the hard-attention model, and was only tested, on {tried}"]
+        lines = [f"{NOT_PROVED}; it was tested on {tried}"]
         if self.failure:
-            lines.append(f"the softmax network is wrong on {self._shown(self.failure)}")
+            lines.append(f"the softmax network is wrong on {_shown(self.failure)}")
         elif self._specified:
-            lines.append("the softmax network is right on those, which proves nothing about other words")
+            lines.append("the softmax network is right on those, and may be wrong on others")
         if self.word is None:
-            lines.append("the two agree on those words, and may differ on others")
+            lines.append("it agrees with the hard-attention model on those, and may differ on others")
         elif self.word == self.failure:
-            lines.append("the hard-attention model differs from it on that word")
+            lines.append("it differs from the hard-attention model on that word")
         else:
-            lines.append(f"the two differ on {self._shown(self.word)}")
+            lines.append(f"it differs from the hard-attention model on {_shown(self.word)}")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, object]:
         facts = {"word": self.word, "failure": self.failure, "words": self.words, "length": self.length}
         return {"agrees": self.agrees, **facts}
 
-    def _shown(self, word: Word) -> str:
-        return f"{self._alphabet.show(word)} (length {len(word):,}, the shortest found)"
+
+def _shown(word: Word) -> str:
+    return f"{folded(tuple(map(str, word)))} (length {len(word):,}, the shortest found)"
 
 
 def softmax_report(
@@ -78,10 +80,11 @@ def softmax_report(
     hard: Transformer,
     model: Language,
     goal: Goal | None,
-    verdict: Result | None = None,
-    seed: int = 0,
+    verdict: Result | None,
+    count: int,
+    seed: int,
 ) -> SoftmaxReport:
-    """`model` is the exact model of `hard`, which is `original` or a rounded copy. `verdict` is on `model`."""
+    """`hard` is `original` or a rounded copy. `model` is its exact model, and `verdict` is about that."""
     soft = with_softmax(original)
     fails: _Test | None = partial(_failures, soft, goal) if goal else None
     departs: _Test = partial(_departures, soft, hard, model)
@@ -90,23 +93,21 @@ def softmax_report(
     tests = list(dict.fromkeys(filter(None, (departs, fails))))
     found: dict[_Test | None, Word] = {}
     tried = longest = 0
-    for words in _trials(model, goal, seed):
+    for words in _trials(model, goal, count, seed):
         tried, longest = tried + len(words), max(longest, len(words[0]))
         for test in tests:
             if test not in found and (shown := list(filter(None, test(words)))):
                 found[test] = _shrunk(min(shown, key=len), test)
         if len(found) == len(tests):
             break
-    return SoftmaxReport(
-        found.get(departs), found.get(fails), tried, longest, goal is not None, model.alphabet
-    )
+    return SoftmaxReport(found.get(departs), found.get(fails), tried, longest, goal is not None)
 
 
-def _trials(model: Language, goal: Goal | None, seed: int) -> Iterator[list[Letters]]:
+def _trials(model: Language, goal: Goal | None, count: int, seed: int) -> Iterator[list[Letters]]:
     """Lists of words of one length. Without a goal, the loops that are pumped are any letter or two."""
     longest = min(filter(None, (MAX_LENGTH, model.context, goal and goal.spec.context)))
     oracle = goal.oracle if goal else Oracle.of_verdicts(all_words(model.alphabet))
-    for words in trial_rounds(oracle, longest, _WORDS, seed):
+    for words in trial_rounds(oracle, longest, count, seed):
         yield from (list(alike) for _, alike in groupby(words, len))
 
 

@@ -25,6 +25,7 @@ from uhat.learning.refusals import Obstacles, is_positional, is_within, unsuppor
 from uhat.learning.stock_blocks import (
     attention_names,
     feed_forward_names,
+    input_width,
     is_transposed,
     owner,
     read_attention,
@@ -33,6 +34,9 @@ from uhat.learning.stock_blocks import (
 from uhat.learning.tensors import Store, computable, linear_of, require_finite
 from uhat.learning.tokens import some_of, token_names
 
+# Not every name that hints at positions: `pos_head` may well be a readout.
+_TABLE = re.compile(r"(^|\.)(w?pe|(emb[a-z]*_|w_)?pos(ition(al)?)?s?(_?(emb|enc|table)[a-z_]*)?)(\.|$)", re.I)
+_HEAD_COUNTS = ("num_heads", "n_heads", "n_head")
 _KEPT = (nn.Embedding, nn.MultiheadAttention, nn.TransformerEncoderLayer)  # Even if an option is refused.
 
 
@@ -50,15 +54,14 @@ class Reading:
 
 
 def from_stock_module(module: nn.Module, heads: int | None, reading: Reading) -> Transformer:
-    """`heads` serves for each attention that is no `nn.MultiheadAttention`."""
+    """`heads` serves for each attention that does not state its number of heads."""
     if heads is not None and type(heads) is not int:
         raise InputError("heads is the number of heads in each layer")
     # A table of positions is often a buffer that `state_dict` leaves out.
     tensors = {**dict(module.named_buffers()), **module.state_dict()}
     obstacles, stated, refused = Obstacles(), {}, []
     for name, part in module.named_modules(remove_duplicate=False):
-        if isinstance(part, nn.MultiheadAttention):
-            stated[name] = part.num_heads
+        stated.update((name, count) for key in _HEAD_COUNTS if type(count := getattr(part, key, None)) is int)
         if isinstance(part, nn.Identity | nn.Dropout):
             continue
         if problem := unsupported_module(part) or unsupported_name(name):
@@ -99,11 +102,12 @@ class _Reader:
         """`stated` has the number of heads for the attentions that know it."""
         with self.obstacles.caught():
             attentions = attention_names(self.store.left)
-            table = self._embedding_name(attentions)
-            rows, width = self.store.shape(f"{table}.weight")
-            embedding = self.store.take(f"{table}.weight", rows, width)
+            width = input_width(self.store, attentions[0])
             positions = self._positions(attentions, width)
             layers = self._layers(attentions, width, heads, stated)
+            table = self._embedding_name()
+            rows = self.store.shape(f"{table}.weight")[0]
+            embedding = self.store.take(f"{table}.weight", rows, width)
             tokens = token_names(self.reading.tokens, rows)
             with self.obstacles.caught():
                 used = self._used_rows(table, tokens, rows)
@@ -125,11 +129,9 @@ class _Reader:
             positions=positions,
         ).eval()
 
-    def _embedding_name(self, attentions: list[str]) -> str:
-        """A matrix with no bias, which is neither of positions nor of a block."""
-        blocks = {re.sub(r"\.[0-9]+(\..*)?$", "", name) for name in attentions}
-        outside = [name for name in weighted(self.store) if not any(is_within(name, b) for b in blocks)]
-        names = [name for name in outside if not is_positional(name)]
+    def _embedding_name(self) -> str:
+        """Of the matrices that the blocks have left, one with no bias."""
+        names = weighted(self.store)
         tables = [name for name in names if f"{name}.bias" not in self.store.left]
         for sign in ("emb|tok|wte", "^(?!.*(unemb|head|out|to_))"):
             if len(tables) > 1:
@@ -154,7 +156,8 @@ class _Reader:
     def _positions(self, attentions: list[str], width: int) -> nn.Embedding | None:
         """One table outside the blocks. An axis of length 1, which only meets the batch, is dropped."""
         names = list(filter(is_positional, self.store.left))
-        if len(names) == 1 and not any(is_within(names[0], owner(name) or name) for name in attentions):
+        blocks = [owner(name) if owner(name)[-1:].isdigit() else name for name in attentions]
+        if len(names) == 1 and _TABLE.search(names[0]) and not any(is_within(names[0], b) for b in blocks):
             shape = self.store.left[names[0]].shape
             if shape[-1:] == (width,) and (len(shape) == 2 or (len(shape) == 3 and 1 in shape[:2])):
                 table = self.store.take(names[0], *shape).reshape(-1, width)
@@ -182,7 +185,11 @@ class _Reader:
                     store.transpose(
                         f"{part}.weight" for part in weighted(store) if _in_block(part, name, pair)
                     )
-                layers.append(read_attention(store, name, width, stated.get(name, heads), head))
+                if heads not in (None, count := stated.get(name, heads)):
+                    raise InputError(
+                        f"{name}: it has {count} heads, but {heads} are given", "leave out heads"
+                    )
+                layers.append(read_attention(store, name, width, count, head))
             failed = len(layers) == before
             with self.obstacles.caught():
                 layers += [store.feed_forward(pair[0], pair[1], width)] if pair else []

@@ -30,6 +30,12 @@ def attention_names(tensors: Iterable[str]) -> list[str]:
     return _in_order(sorted(names))
 
 
+def input_width(store: Store, attention: str) -> int:
+    """That of the vectors which the stack passes on."""
+    names = (name for name in store.left if re.fullmatch(rf"{re.escape(attention)}\.(?i:{_ATTENTION})", name))
+    return store.shape(next(names))[0 if is_transposed(store, attention) else 1]
+
+
 def is_transposed(store: Store, attention: str) -> bool:
     """Hugging Face's GPT-2 stores the matrices of a block with a row for each input."""
     fused = f"{attention}.c_attn.weight"

@@ -18,7 +18,7 @@ from uhat.cli.assumption import add_assumption
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.learning.goals import Goal, goal_for
 from uhat.learning.samples import random_words
-from uhat.learning.settings import MAX_LENGTH, Settings
+from uhat.learning.settings import MAX_LENGTH, MAX_TRIALS, TRIALS, Settings
 from uhat.loading import load_together
 from uhat.model.layers import Mask, Tie
 
@@ -47,6 +47,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     stock.add_argument(
         "--outputs", metavar="x,y", help="a name for each output, which is then read at every letter"
     )
+    stock.add_argument(
+        "--softmax-words",
+        type=integer,
+        default=TRIALS,
+        metavar="N",
+        help=f"test the stack with its softmax on this many words (default: {TRIALS})",
+    )
     sample = parser.add_argument_group("the sample on which floats and rounding are compared")
     sample.add_argument("--samples", type=positive, default=200, metavar="N", help="how many (default: 200)")
     sample.add_argument("--length", type=positive, default=20, metavar="N", help="the longest (default: 20)")
@@ -60,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
     if args.length > MAX_LENGTH:
         raise InputError(f"--length is past the limit of {MAX_LENGTH:,}")
     limits.check_size(args.samples * args.length, "the sample")
+    if not 0 <= args.softmax_words <= MAX_TRIALS:
+        raise InputError(f"--softmax-words must be from 0 to {MAX_TRIALS:,}")
     if args.assume is not None and args.against is None:
         raise InputError("--assume needs --against")
     weights.require_model_output(args.output)
@@ -67,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
     from uhat.learning.agreement import float_disagreements, on_witness
     from uhat.learning.fitting import mistakes
     from uhat.learning.quantization import changed_verdicts, quantize
-    from uhat.learning.softmax import softmax_report
+    from uhat.learning.softmax import NOT_PROVED, softmax_report
     from uhat.learning.to_model import network_to_model
 
     limits.check_size(sum(tensor.numel() for tensor in network.parameters()), "the model")
@@ -106,11 +115,13 @@ def run(args: argparse.Namespace) -> int:
         facts |= weights.verdict_facts(verdict, disagreement)
         name = "the hard-attention model" if is_stock else "the model"
         lines += weights.verdict_lines(model, verdict, disagreement, name)
-    if is_stock:
-        report_known("; ".join([*lines, "the softmax network, which is another one, is being tested"]))
-        report = softmax_report(original, network, model, goal, verdict, args.seed)
+    if is_stock and args.softmax_words:
+        report_known("; ".join([*lines, f"{NOT_PROVED}, which is being tested"]))
+        report = softmax_report(original, network, model, goal, verdict, args.softmax_words, args.seed)
         facts["softmax"] = report.to_json()
         lines.append(str(report))
+    elif is_stock:
+        lines.append(f"{NOT_PROVED}, and it was not tested")
     if args.json:
         print_json(facts)
     else:
