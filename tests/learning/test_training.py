@@ -235,7 +235,7 @@ def test_without_the_extra_the_commands_say_what_to_install(argv, code, expected
     # A module that is None in sys.modules cannot be found or imported. The command runs in this process.
     script = "import sys; sys.modules.update(torch=None, safetensors=None); from uhat.cli import main; "
     script += (
-        "main.run_bounded = lambda limits, work, args, watch: work(args); sys.exit(main.main(sys.argv[1:]))"
+        "main.run_bounded = lambda _, work, *args, watch: work(*args); sys.exit(main.main(sys.argv[1:]))"
     )
     result = subprocess.run(
         [sys.executable, "-c", script, *argv], cwd=tmp_path, capture_output=True, text=True

@@ -40,6 +40,11 @@ def goal_for(model: Language, spec: Language, assume: Language | None, limits: L
     return goal_of(spec, assume, limits, predict=isinstance(model, Transducer))
 
 
+def longest_word(length: int, model: Language, goal: Goal | None) -> int:
+    """`length`, or less if the model or the specification has a shorter context."""
+    return min(length, model.context or length, (goal.spec.context if goal else None) or length)
+
+
 def all_words(alphabet: Alphabet) -> Dfa:
     return Dfa(alphabet, ((0,) * alphabet.size,), frozenset({0}))
 

@@ -20,7 +20,7 @@ from uhat.falsifying.report import folded
 from uhat.falsifying.shrinking import shrink
 from uhat.falsifying.words import trial_rounds
 from uhat.learning.blocks import AttentionHead, Context, SelfAttention, allowed_by
-from uhat.learning.goals import Goal, all_words, exact_answers
+from uhat.learning.goals import Goal, all_words, exact_answers, longest_word
 from uhat.learning.network import Transformer
 from uhat.learning.settings import MAX_LENGTH
 from uhat.model.layers import Mask
@@ -105,9 +105,8 @@ def softmax_report(
 
 def _trials(model: Language, goal: Goal | None, count: int, seed: int) -> Iterator[list[Letters]]:
     """Lists of words of one length. Without a goal, the loops that are pumped are any letter or two."""
-    longest = min(filter(None, (MAX_LENGTH, model.context, goal and goal.spec.context)))
     oracle = goal.oracle if goal else Oracle.of_verdicts(all_words(model.alphabet))
-    for words in trial_rounds(oracle, longest, count, seed):
+    for words in trial_rounds(oracle, longest_word(MAX_LENGTH, model, goal), count, seed):
         yield from (list(alike) for _, alike in groupby(words, len))
 
 

@@ -59,7 +59,8 @@ def from_stock_module(module: nn.Module, heads: int | None, reading: Reading) ->
         raise InputError("heads is the number of heads in each layer")
     # A table of positions is often a buffer that `state_dict` leaves out.
     tensors = {**dict(module.named_buffers()), **module.state_dict()}
-    obstacles, stated, refused = Obstacles(), {}, []
+    obstacles, refused = Obstacles(), []
+    stated: dict[str, int] = {}
     for name, part in module.named_modules(remove_duplicate=False):
         stated.update((name, count) for key in _HEAD_COUNTS if type(count := getattr(part, key, None)) is int)
         if isinstance(part, nn.Identity | nn.Dropout):

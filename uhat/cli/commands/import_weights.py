@@ -16,7 +16,7 @@ from uhat.cli import weights
 from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.assumption import add_assumption
 from uhat.cli.output import Exit, print_json, print_note
-from uhat.learning.goals import Goal, goal_for
+from uhat.learning.goals import Goal, goal_for, longest_word
 from uhat.learning.samples import random_words
 from uhat.learning.settings import MAX_LENGTH, MAX_TRIALS, TRIALS, Settings
 from uhat.loading import load_together
@@ -182,8 +182,7 @@ def _goal(args: argparse.Namespace, model: Language) -> Goal | None:
 
 def _sample(args: argparse.Namespace, model: Language, goal: Goal | None) -> list[Word]:
     """Drawn for the specification if there is one, since uniform words may nearly all get one verdict."""
-    longest = min(filter(None, (args.length, model.context, goal and goal.spec.context)))
-    lengths, rng = range(1, longest + 1), Random(args.seed)
+    lengths, rng = range(1, longest_word(args.length, model, goal) + 1), Random(args.seed)
     if goal is None:
         return random_words(model.alphabet, lengths, args.samples, rng)
     return goal.sample(lengths, args.samples, rng)
