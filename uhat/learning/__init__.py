@@ -9,6 +9,7 @@ from automata.support.extras import require_extra as _require_extra
 from uhat.lazy import on_first_use as _on_first_use
 
 if _TYPE_CHECKING:
+    from uhat.falsifying.api import falsify
     from uhat.learning.agreement import float_disagreements
     from uhat.learning.api import (
         compare_softmax,
@@ -27,6 +28,7 @@ __all__ = [
     "Head",
     "Transformer",
     "compare_softmax",
+    "falsify",
     "float_disagreements",
     "from_module",
     "harden",
@@ -40,6 +42,7 @@ __all__ = [
 _HOMES = {
     "Head": "uhat.learning.blocks",
     "Transformer": "uhat.learning.network",
+    "falsify": "uhat.falsifying.api",
     "float_disagreements": "uhat.learning.agreement",
     "quantize": "uhat.learning.quantization",
 }
