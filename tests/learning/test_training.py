@@ -22,7 +22,7 @@ from uhat.formats import render
 from uhat.learning.api import TrainingOptions
 from uhat.learning.goals import exact_answers, goal_of
 from uhat.learning.settings import Settings
-from uhat.learning.training import Trainer
+from uhat.learning.training import Trainer, no_progress
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SMALL = {"layers": 1, "width": 8, "samples": 100, "length": 6, "batch": 32, "learning_rate": 0.02}
@@ -61,6 +61,23 @@ def test_repair_teaches_what_the_sample_lacks():
         trained = learning.train("re:.*ab", steps=120, repair=True, **SMALL | {"length": 1})
     assert trained.counterexamples
     assert trained.verdict.answer is True
+
+
+def test_restarts_keep_the_best_model_and_end_with_a_perfect_one():
+    def run(spec, **options):
+        stages = []
+
+        def progress(stage, steps):
+            stages.append(stage)
+            return no_progress(stage, steps)
+
+        trained = Trainer(uhat.load(spec), Settings(**SMALL | options), Limits(), progress).train()
+        return trained.train_accuracy, len(stages)
+
+    accuracies, stages = zip(*(run("re:(ab)+", steps=1, restarts=k) for k in (0, 2, 5)), strict=True)
+    assert stages == (1, 3, 6)
+    assert list(accuracies) == sorted(accuracies) != [accuracies[0]] * 3
+    assert run("re:[ab]*a", steps=30, restarts=5) == (1, 1)
 
 
 def test_a_counterexample_that_returns_redraws_the_scored_heads():

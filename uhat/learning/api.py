@@ -64,6 +64,7 @@ class TrainingOptions(AssumingOptions, total=False):
     batch: int
     learning_rate: float
     seed: int
+    restarts: int
     quantize: int | None
     rounds: int
     verify_seconds: float

@@ -49,6 +49,7 @@ class Settings:
     batch: int = _number(64, 1, 65_536, "words in each step")
     learning_rate: float = _number(0.005, 1e-9, 10.0, "at its highest")
     seed: int = _number(0, 0, 2**63 - 1, "for the data, the weights and the batches")
+    restarts: int = _number(0, 0, 10**6, "while a training word is wrong, start afresh up to this often")
     quantize: int | None = _number(None, *BITS, "round the weights to this many bits before verifying")
     rounds: int = _number(10, 1, 10**6, "the most rounds of repair")
     verify_seconds: float = _number(60.0, 0.001, 1e9, "the time for each verdict")

@@ -74,7 +74,7 @@ class Trainer:
             raise InputError(
                 "a model with outputs has no next letters", "to learn its outputs, drop --predict"
             )
-        self.settings, self.progress = settings, progress
+        self.settings, self.limits, self.progress = settings, limits, progress
         self.network = new_network(goal, settings, limits)
         self.rng = Random(settings.seed)
         self.counterexamples: list[Word] = []
@@ -123,11 +123,11 @@ class Trainer:
     def train(self) -> Trained:
         """Train on, and measure the result. Its verdict is still unknown."""
         repairs, settings = len(self.counterexamples), self.settings
-        steps = -(-settings.steps // 2) if repairs else settings.steps
-        stage = f"repair {repairs}" if repairs else "training"
-        report_known(f"{stage} is under way")
-        with self.progress(stage, steps) as advance:
-            fit(self.network, self.goal, self.examples, self.hard_cases, settings, steps, self.rng, advance)
+        if repairs:
+            self._fit(self.network, f"repair {repairs}", -(-settings.steps // 2))
+        else:
+            self._fit(self.network, "training", settings.steps)
+            self._restart()
         network, changed = copy.deepcopy(self.network), None
         model = network_to_model(network)
         if settings.quantize:
@@ -147,6 +147,24 @@ class Trainer:
             mistakes=tuple(sorted(dict.fromkeys(seen + unseen), key=len)),
         )
 
+    def _fit(self, network: Transformer, stage: str, steps: int) -> None:
+        report_known(f"{stage} is under way")
+        with self.progress(stage, steps) as advance:
+            fit(network, self.goal, self.examples, self.hard_cases, self.settings, steps, self.rng, advance)
+
+    def _restart(self) -> None:
+        """Keep the network with the fewest mistakes. A head that settles on wrong keys rarely leaves them."""
+
+        def errors(network: Transformer) -> int:
+            return len(mistakes(network, self.goal, self.examples))
+
+        for restart in range(1, self.settings.restarts + 1):
+            if not errors(self.network):
+                return
+            fresh = new_network(self.goal, replace(self.settings, seed=self.rng.getrandbits(63)), self.limits)
+            self._fit(fresh, f"restart {restart}", self.settings.steps)
+            self.network = min(self.network, fresh, key=errors)
+
     def verified(self, trained: Trained) -> Trained:
         report_known(f"the model has test accuracy {trained.test_accuracy:.1%}, and is being verified")
         verdict = self.goal.verdict(trained.model, trained.mistakes, self.settings.verify_seconds)
@@ -154,7 +172,7 @@ class Trainer:
 
     def learn_from(self, witness: Word) -> None:
         if witness in self.counterexamples:
-            # It was trained on in vain. A head that has settled on the wrong keys rarely leaves them.
+            # It was trained on in vain, so the heads have settled on wrong keys.
             redraw_scored_heads(self.network, self.rng.getrandbits(63))
         self.counterexamples.append(witness)
         neighbours = [edited(witness, self.goal.alphabet, self.rng) for _ in range(_NEIGHBOURS)]
