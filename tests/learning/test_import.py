@@ -109,6 +109,8 @@ def damaged(name, part):
         ("pos_head", nn.Linear(4, 9, bias=False), "positional"),
         ("blocks.0.pos", nn.Embedding(9, 4), "positional"),
         ("rope", torch.zeros(9, 4), "positional"),
+        ("blocks.0.linear1.scale", nn.Parameter(torch.ones(6)), "no place"),
+        ("blocks.0.self_attn.scale", nn.Parameter(torch.ones(1)), "no place"),
         ("table", torch.zeros(9, 4), "no place"),
         ("blocks.0.self_attn", nn.MultiheadAttention(4, 2, add_zero_attn=True), "softmax"),
         ("blocks.0.self_attn", nn.MultiheadAttention(4, 2, add_bias_kv=True), "softmax"),

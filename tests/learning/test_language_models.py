@@ -104,6 +104,20 @@ def test_tied_embeddings_are_read_however_they_are_saved(tmp_path):
             assert uhat.load(learning.load_weights(path, heads=2, **TOKENS)) == model
 
 
+def test_only_a_readouts_bias_joins_tied_embeddings():
+    decoder = Decoder(tied=True)
+    decoder.lm_head.bias = nn.Parameter(torch.randn(4).double())
+    model = learning.from_module(decoder, heads=2, **TOKENS)
+    decoder.output_bias = decoder.lm_head.bias
+    del decoder.lm_head
+    with pytest.warns(Note, match="tied"):
+        assert learning.from_module(decoder, heads=2, **TOKENS) == model
+    decoder.input_bias = decoder.output_bias
+    del decoder.output_bias
+    with pytest.raises(uhat.InputError, match="input_bias: it has no place"):
+        learning.from_module(decoder, heads=2, **TOKENS)
+
+
 def save_without_readout(decoder, path):
     safetensors.save_file({k: t for k, t in decoder.state_dict().items() if k != "lm_head.weight"}, path)
 

@@ -93,14 +93,14 @@ def unsupported_module(part: nn.Module) -> str | None:
         return _NORMALISATION
     if "Softmax" in kind:
         return "softmax is outside the model"
+    if isinstance(part, nn.Embedding) and part.max_norm is not None:
+        return "max_norm normalises the embedding, which is outside the model"
     if re.search("Position|Rotary", kind) and "wise" not in kind.lower():
         is_table = "Rotary" not in kind and len([*part.parameters(), *part.buffers()]) == 1
         is_plain = not isinstance(part, nn.Embedding) or type(part).forward is nn.Embedding.forward
         return None if is_table and is_plain else _POSITIONS
     if isinstance(part, nn.MultiheadAttention) and part.add_zero_attn:
         return _SOFTMAX
-    if isinstance(part, nn.Embedding) and part.max_norm is not None:
-        return "max_norm normalises the embedding, which is outside the model"
     if isinstance(part, nn.TransformerEncoderLayer) and not _is_relu(part.activation):
         return "its activation is not ReLU"
     if isinstance(part, nn.Sequential):

@@ -10,7 +10,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,6 +37,7 @@ from uhat.learning.tokens import some_of, token_names
 
 # Not every name that hints at positions: `pos_head` may well be a readout.
 _TABLE = re.compile(r"(^|\.)(w?pe|(emb[a-z]*_|w_)?pos(ition(al)?)?s?(_?(emb|enc|table)[a-z_]*)?)(\.|$)", re.I)
+_READOUT_BIAS = re.compile(r"(\D*(head|out|output|decoder|unembed)[._])?bias")
 _HEAD_COUNTS = ("num_heads", "n_heads", "n_head")
 _KEPT = (nn.Embedding, nn.MultiheadAttention, nn.TransformerEncoderLayer)  # Even if an option is refused.
 
@@ -172,31 +174,34 @@ class _Reader:
     def _layers(
         self, attentions: list[str], width: int, heads: int | None, stated: Mapping[str, int]
     ) -> list[nn.Module]:
-        store, head = self.store, Head(self.reading.mask, self.reading.tie)
-        blocks = Counter(map(owner, attentions))
+        store, blocks = self.store, Counter(map(owner, attentions))
         layers: list[nn.Module] = []
         for name in attentions:
-            is_alone = blocks[owner(name)] == 1
-            pair = feed_forward_names(store, name) or (
-                feed_forward_names(store, owner(name)) if is_alone else []
-            )
-            before = len(layers)
-            with self.obstacles.caught():
+            pair = feed_forward_names(store, name)
+            if not pair and blocks[owner(name)] == 1:
+                pair = feed_forward_names(store, owner(name))
+            with self._reading_of([name]):
                 if is_transposed(store, name):
-                    store.transpose(
-                        f"{part}.weight" for part in weighted(store) if _in_block(part, name, pair)
-                    )
+                    parts = [part for part in weighted(store) if part in pair or is_within(part, name)]
+                    store.transpose(f"{part}.weight" for part in parts)
                 if heads not in (None, count := stated.get(name, heads)):
-                    raise InputError(
-                        f"{name}: it has {count} heads, but {heads} are given", "leave out heads"
-                    )
+                    raise InputError(f"{name}: it has {count} heads, but {heads} are given", "give no heads")
+                head = Head(self.reading.mask, self.reading.tie)
                 layers.append(read_attention(store, name, width, count, head))
-            failed = len(layers) == before
-            with self.obstacles.caught():
+            with self._reading_of(pair):
                 layers += [store.feed_forward(pair[0], pair[1], width)] if pair else []
-            for part in pair + [name] * failed:
-                store.discard(part)
         return layers
+
+    @contextmanager
+    def _reading_of(self, parts: list[str]) -> Iterator[None]:
+        """If they are an obstacle, what is left of their tensors is no further one."""
+        with self.obstacles.caught():
+            try:
+                yield
+            except InputError:
+                for part in parts:
+                    self.store.discard(part)
+                raise
 
     def _readout(
         self, embedding: Tensor, tokens: tuple[str, ...]
@@ -209,22 +214,16 @@ class _Reader:
             )
         rows = self.store.shape(f"{names[0]}.weight")[0]
         outputs = self._outputs(tokens if rows == len(embedding) > 2 else None, rows)
-        # Tokens that are too many or too few are reported once, for the embedding.
-        checked = [""] * rows if outputs is tokens else outputs
-        return self.store.readout(names[0], embedding.shape[1], checked), outputs
+        return self.store.readout(names[0], embedding.shape[1], outputs), outputs
 
     def _tied(self, embedding: Tensor, tokens: tuple[str, ...]) -> tuple[nn.Linear, tuple[str, ...] | None]:
         """A file may leave out a readout that is the embedding, and keep only its bias."""
-        biases = [name for name in self.store.left if name.endswith("bias")]
+        biases = [name for name in self.store.left if _READOUT_BIAS.fullmatch(name)]
         bias = self.store.take(biases[0], len(embedding)) if len(biases) == 1 else None
         return linear_of(embedding.clone(), bias), self._outputs(tokens, len(embedding))
 
     def _outputs(self, default: tuple[str, ...] | None, rows: int) -> tuple[str, ...] | None:
         return default if self.reading.outputs is None else token_names(self.reading.outputs, rows)
-
-
-def _in_block(part: str, attention: str, feed_forward: list[str]) -> bool:
-    return part in feed_forward or is_within(part, attention)
 
 
 def _some(names: list[str]) -> str:

@@ -126,11 +126,8 @@ def run(args: argparse.Namespace) -> int:
         print_json(facts)
     else:
         print("\n".join(lines))
-    return (
-        {True: Exit.YES, False: Exit.NO, None: Exit.UNKNOWN}[verdict.answer]
-        if verdict is not None
-        else Exit.YES
-    )
+    answer = True if verdict is None else verdict.answer
+    return {True: Exit.YES, False: Exit.NO, None: Exit.UNKNOWN}[answer]
 
 
 def _network(args: argparse.Namespace) -> Transformer:
