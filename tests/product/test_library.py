@@ -22,8 +22,8 @@ PUBLIC = {
     "uhat.sensitivity": "LengthSet Profile fourier_weights influences profile zero_lengths",
     "uhat.sensitivity.networks": "BitFlip EmbeddingNoise Estimate FrequencyToken MaskToken Monitor "
     "PatchNoise Regularizer UniformToken estimate",
-    "uhat.learning": "Head Transformer falsify float_disagreements from_module harden load_weights quantize "
-    "save_weights to_module train",
+    "uhat.learning": "Head Transformer compare_softmax falsify float_disagreements from_module harden "
+    "load_weights quantize save_weights to_module train",
 }
 
 

@@ -127,8 +127,12 @@ class Gadgets:
 
     def ranked(self, scores: Sequence[Value]) -> list[Value]:
         """Whole values in the order of the scores that never tie: of equal scores, the first is highest."""
-        unit = len(scores) * lcm(*(self.ranges.bound(score).denominator for score in scores))
+        unit = self.rank_unit(scores)
         return [score * unit - number for number, score in enumerate(scores)]
+
+    def rank_unit(self, scores: Sequence[Value]) -> int:
+        """Times this, scores that differ do so by at least their number."""
+        return len(scores) * lcm(*(self.ranges.bound(score).denominator for score in scores))
 
     def winners(self, scores: Sequence[Value]) -> list[Value]:
         """For each score, the bit for: it is the highest, and the first among equals."""

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, NoReturn
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language
 from automata.support.errors import InputError
+from automata.support.limits import Limits
 from automata.support.numbers import counted
 from automata.support.quoting import quote_if_needed
 from automata.trace import Trace
 from uhat.model.frame import Frame
+from uhat.model.gadgets import Gadgets
 from uhat.model.graph import ZERO, Graph, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Affine, NamedValue, layer_content
@@ -91,6 +94,14 @@ class Transducer(Language):
         graph = body.graph.over(body.graph.alphabet) if isinstance(body, GraphModel) else lift(body)[0]
         return graph, [graph.names.pop(name) for name in self._score_names]
 
+    def as_ranks(self) -> tuple[Graph, list[Value]]:
+        """As `as_graph`, but each score is lowered just enough that the first among equals is highest.
+
+        Scaling them to whole numbers would take those of trained weights out of the range of floats.
+        """
+        graph, scores = self.as_graph()
+        return graph, [score - Fraction(number, self._rank_unit) for number, score in enumerate(scores)]
+
     def as_matrices(self) -> tuple[Model, Affine]:
         """The layers, and the map from their final vector to the scores."""
         model = self._laid_out
@@ -119,6 +130,11 @@ class Transducer(Language):
         rows = zip(*(trace.values[name] for name in self._score_names), strict=True)
         outputs = [self.symbols[scores.index(max(scores))] for scores in rows]
         return outputs[self.frame.bos is not None :][: len(trace.word)]
+
+    @cached_property
+    def _rank_unit(self) -> int:
+        graph, scores = self.as_graph()
+        return Gadgets(graph, Limits()).rank_unit(scores)
 
     @cached_property
     def _score_names(self) -> list[str]:

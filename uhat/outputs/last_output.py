@@ -46,10 +46,10 @@ class LastOutput(Language):
 
     def as_model(self, limits: Limits) -> GraphModel:
         """It accepts where the best of its symbols beats the best of the others."""
-        graph, scores = self.model.as_graph()
+        graph, ranks = self.model.as_ranks()
         gadgets, frame = Gadgets(graph, limits), self.model.frame
         sides: dict[bool, list[Value]] = {True: [], False: []}
-        for symbol, rank in zip(self.model.symbols, gadgets.ranked(scores), strict=True):
+        for symbol, rank in zip(self.model.symbols, ranks, strict=True):
             sides[symbol in self.symbols].append(rank)
         if not all(sides.values()):
             return GraphModel(graph, Value.of(int(bool(sides[True]))), frame)
