@@ -11,13 +11,23 @@ from uhat.lazy import on_first_use as _on_first_use
 if _TYPE_CHECKING:
     from uhat.falsifying.api import falsify
     from uhat.learning.agreement import float_disagreements
-    from uhat.learning.api import from_module, harden, load_weights, save_weights, to_module, train
-    from uhat.learning.network import Head, Transformer
+    from uhat.learning.api import (
+        compare_softmax,
+        from_module,
+        harden,
+        load_weights,
+        save_weights,
+        to_module,
+        train,
+    )
+    from uhat.learning.blocks import Head
+    from uhat.learning.network import Transformer
     from uhat.learning.quantization import quantize
 
 __all__ = [
     "Head",
     "Transformer",
+    "compare_softmax",
     "falsify",
     "float_disagreements",
     "from_module",
@@ -30,7 +40,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Head": "uhat.learning.network",
+    "Head": "uhat.learning.blocks",
     "Transformer": "uhat.learning.network",
     "falsify": "uhat.falsifying.api",
     "float_disagreements": "uhat.learning.agreement",
