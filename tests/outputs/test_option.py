@@ -41,3 +41,13 @@ def test_blowup_measures_the_language_of_one_output(cli):
     assert refused.returncode == 2 and "--output t1" in refused.stderr
     (row,) = cli("blowup", INDUCTION, "1", "--output", "t1", "--json").json["rows"]
     assert (row["dfa_states"]["value"], row["shortest_word"]["value"]) == ("2", "1")
+
+
+def test_train_and_import_take_the_language_of_one_output(cli):
+    pytest.importorskip("torch", reason="the torch extra is not installed")
+    refused = cli("train", INCREMENT, "--output", "1")
+    assert refused.returncode == 2 and "-o model.json" in refused.stderr
+    options = ["--output", "1", "-o", "model.json"]
+    assert cli("train", INCREMENT, *options, "--weights", "w.safetensors").returncode == 0
+    assert cli("equiv", "model.json", "re:.*0").returncode == 0
+    assert "proved" in cli("import", "w.safetensors", "--against", INCREMENT, *options).stdout

@@ -15,7 +15,7 @@ from automata.support.limits import Limits
 from automata.support.numbers import format_number
 from automata.support.quoting import quote_if_needed
 from automata.support.writing import require_writable, write_file
-from uhat.cli.files import OutputFile
+from uhat.cli.destination import add_destination
 from uhat.formats import render
 from uhat.outputs.questions import OutputResult
 
@@ -26,12 +26,12 @@ _FORMATS = {".json": "json", ".uhat": "uhat"}
 
 
 def add_model_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", required=True, type=OutputFile, metavar="FILE", help="the model, as .json or .uhat"
-    )
+    add_destination(parser, "the model, as .json or .uhat (required)")
 
 
-def require_model_output(path: str) -> None:
+def require_model_output(path: str | None) -> None:
+    if path is None:
+        raise InputError("the file for the model is not given", "write, say: -o model.json")
     if _extension(path) not in _FORMATS:
         raise InputError("a model is written as .json or .uhat", "change the extension", Place(path))
     require_writable(path)

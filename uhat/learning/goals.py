@@ -20,7 +20,7 @@ from automata.support.processes.budget import run_bounded
 from uhat.deciding import decide_any
 from uhat.falsifying.oracle import Oracle
 from uhat.learning.samples import balanced_sample, uniform_words
-from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
 from uhat.outputs.questions import OutputResult
 from uhat.translation import to_dfa, with_letters
 
@@ -29,15 +29,15 @@ Answer = bool | str  # A verdict, or the output at one letter.
 
 def goal_of(spec: Language, assume: Language | None, limits: Limits, *, predict: bool) -> Goal:
     """With `predict`, the network has outputs. Both languages have one alphabet."""
-    kind = Imitation if isinstance(spec, Transducer) else Prediction if predict else Classification
+    kind = Imitation if isinstance(spec, Transduction) else Prediction if predict else Classification
     return kind(with_letters(spec), assume and with_letters(assume), limits)
 
 
 def goal_for(model: Language, spec: Language, assume: Language | None, limits: Limits) -> Goal:
     """What it means for this model to meet the specification."""
-    if isinstance(spec, Transducer) and not isinstance(model, Transducer):
+    if isinstance(spec, Transduction) and not isinstance(model, Transduction):
         raise InputError("the specification has outputs, but the network has a verdict", "name its outputs")
-    return goal_of(spec, assume, limits, predict=isinstance(model, Transducer))
+    return goal_of(spec, assume, limits, predict=isinstance(model, Transduction))
 
 
 def longest_word(length: int, model: Language, goal: Goal | None) -> int:
@@ -50,7 +50,7 @@ def all_words(alphabet: Alphabet) -> Dfa:
 
 
 def exact_answers(model: Language, word: Word) -> tuple[Answer, ...]:
-    return tuple(model.transduce(word)) if isinstance(model, Transducer) else (model.evaluate(word),)
+    return tuple(model.transduce(word)) if isinstance(model, Transduction) else (model.evaluate(word),)
 
 
 class Goal(ABC):
@@ -175,7 +175,7 @@ class Imitation(Goal):
     """Give the outputs of the specification, which is a model with outputs."""
 
     def __init__(self, spec: Language, assume: Language | None, limits: Limits) -> None:
-        assert isinstance(spec, Transducer)
+        assert isinstance(spec, Transduction)
         super().__init__(spec, assume, limits)
         self.outputs, self._teacher = spec.symbols, spec
 

@@ -25,6 +25,7 @@ from uhat.learning.settings import MAX_LENGTH, TEST_FACTOR, Settings
 from uhat.learning.to_model import network_to_model
 from uhat.model.model import Model
 from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
 
 # Given a description and a number of steps, it yields a function that counts one step done.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
@@ -70,7 +71,7 @@ class Trainer:
     ) -> None:
         report_known("the training words are being sampled")
         self.goal = goal = goal_of(language, assume, limits, predict=settings.predict)
-        if settings.predict and isinstance(language, Transducer):
+        if settings.predict and isinstance(language, Transduction):
             raise InputError(
                 "a model with outputs has no next letters", "to learn its outputs, drop --predict"
             )

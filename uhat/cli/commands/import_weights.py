@@ -15,6 +15,7 @@ from automata.support.status import report_known
 from uhat.cli import weights
 from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.assumption import add_assumption
+from uhat.cli.destination import settle_output
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.learning.goals import Goal, goal_for, longest_word
 from uhat.learning.samples import random_words
@@ -71,7 +72,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--softmax-words must be from 0 to {MAX_TRIALS:,}")
     if args.assume is not None and args.against is None:
         raise InputError("--assume needs --against")
-    weights.require_model_output(args.output)
+    if args.file_or_symbol is None or args.against is None:
+        weights.require_model_output(args.output)
     network = original = _network(args)
     from uhat.learning.agreement import float_disagreements, on_witness
     from uhat.learning.fitting import mistakes
@@ -82,6 +84,7 @@ def run(args: argparse.Namespace) -> int:
     limits.check_size(sum(tensor.numel() for tensor in network.parameters()), "the model")
     model = unrounded = network_to_model(network)
     goal = _goal(args, model)
+    weights.require_model_output(args.output)  # Only the SPEC tells what --output is.
     if args.quantize:
         network = quantize(network, args.quantize)
         model = network_to_model(network)
@@ -173,7 +176,9 @@ def _goal(args: argparse.Namespace, model: Language) -> Goal | None:
     options = options_of(args)
     options = replace(options, alphabet=options.alphabet or model.alphabet)
     references = [args.against] if args.assume is None else [args.against, args.assume]
-    _, spec, *assumed = align([model, *load_together(references, options, args.notation)])
+    _, spec, *assumed = align(
+        [model, *settle_output(args, load_together(references, options, args.notation))]
+    )
     return goal_for(model, spec, next(iter(assumed), None), options.limits)
 
 
