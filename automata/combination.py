@@ -8,11 +8,14 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeVar
 
 from automata.alphabet import Alphabet, Word
-from automata.circuit.builder import CircuitBuilder
+from automata.circuit.builder import CircuitBuilder, to_circuit
+from automata.dfa.determinization import small_dfa
 from automata.language import Language, align
 from automata.support.numbers import counted, format_number, parse_integer
 
 Value = TypeVar("Value")
+
+_SMALL_DFA = 2000
 
 
 class Operation(NamedTuple):
@@ -35,10 +38,10 @@ class Combination(Language):
     given: tuple[Language, ...]
     nodes: tuple[int | Operation, ...]
 
-    @property
+    @cached_property
     def parts(self) -> list[Language]:
         """Over one alphabet."""
-        return self._parts
+        return align(self.given)
 
     @property
     def alphabet(self) -> Alphabet:  # type: ignore[override]
@@ -89,7 +92,7 @@ class Combination(Language):
         for number in range(root, -1, -1):
             if number in needed and isinstance(node := self.nodes[number], Operation):
                 needed |= {node.left, node.right}
-        table = _Table()
+        table = _Nodes()
         table.copy(Combination(tuple(self.parts), self.nodes), sorted(needed))
         return table.language()
 
@@ -113,12 +116,8 @@ class Combination(Language):
         parts, letters = counted(len(self.given), "language"), counted(self.alphabet.size, "letter")
         return f"<Combination of {parts} over {letters}>"
 
-    @cached_property
-    def _parts(self) -> list[Language]:
-        return align(self.given)
 
-
-class _Table:
+class _Nodes:
     """The nodes of a combination in the making. Equal ones are one, so reuse does not multiply them."""
 
     def __init__(self) -> None:
@@ -150,7 +149,7 @@ class _Table:
 
 def combine(sign: str, left: Language, right: Language) -> Language:
     """Raises `InputError` unless the two can be brought over one alphabet."""
-    table = _Table()
+    table = _Nodes()
     table.node(Operation(sign, table.add(left), table.add(right)))
     align([part for _, part in table.parts.values()])
     return table.language()
@@ -169,9 +168,16 @@ def encode_combination(combination: Combination, builder: CircuitBuilder) -> int
         if isinstance(root, Operation) and root.sign == "&":
             assume = combination.below(root.right)
             for part in assume.parts if isinstance(assume, Combination) else [assume]:
-                literals[id(part)] = builder.encode(part)
+                literals[id(part)] = builder.encode(_with_dead_state(part, builder))
             builder.scope = outer._replace(assume=restricted(assume, outer.assume))
         parts = [literals[id(p)] if id(p) in literals else builder.encode(p) for p in combination.parts]
     finally:
         builder.scope = outer
     return combination.fold(parts, builder.both, lambda literal: literal ^ 1)
+
+
+def _with_dead_state(part: Language, builder: CircuitBuilder) -> Language:
+    """A small DFA in place of an NFA. Its dead state gets a latch, at which searches drop a word."""
+    if part.kind not in ("regex", "automaton") or builder.mirrored:
+        return part
+    return small_dfa(to_circuit(part, builder.limits), _SMALL_DFA) or part

@@ -4,29 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from automata.alphabet import Alphabet, Word
 from automata.language import Language, require_same_symbols
-from automata.support.errors import InputError
+from automata.reading.symbols import Offsets
 from automata.support.numbers import format_number
-from automata.support.quoting import listing, quote
-from automata.support.source import Source
 from automata.trace import Trace
 from ltl.evaluator import positions
-from ltl.formula import FlatNode, Formula, flatten, unflatten
-from ltl.letters import spelled_atoms, spelled_propositions
-from ltl.measures import dag_size, depth, temporal_depth, tree_size
+from ltl.formula import Formula, flatten, unflatten
+from ltl.letters import spelled_atoms
+from ltl.measures import attention_depths, dag_size, depth, temporal_depth, tree_size
 from ltl.rewriting import substitute
 
 End = Literal["first", "last"]
-
-
-class AtomPlaces(NamedTuple):
-    """Where each atom first stands in a text."""
-
-    source: Source
-    offsets: Mapping[str, int]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +30,7 @@ class Ltl(Language):
     alphabet: Alphabet
     at: End
     names: Mapping[Formula, str] = field(default_factory=dict)  # Suggested names for `let` lines.
-    undeclared: AtomPlaces | None = None  # Set while the atoms are propositions only for want of an alphabet.
+    undeclared: Offsets | None = None  # Set while the atoms are propositions only for want of an alphabet.
 
     @property
     def adopts_alphabet(self) -> bool:
@@ -67,8 +58,7 @@ class Ltl(Language):
         return self.at, [(op.value, name, args) for op, name, args in flatten([self.formula])[0]]
 
     def describe(self) -> dict[str, object]:
-
-        nodes = dag_size(self.formula)
+        nodes, depths = dag_size(self.formula), attention_depths(self.formula)[self.formula]
         return {
             "at": self.at,
             "size": str(nodes),
@@ -76,50 +66,30 @@ class Ltl(Language):
             "tree_size": format_number(tree_size(self.formula)),
             "depth": depth(self.formula),
             "temporal_depth": temporal_depth(self.formula),
+            "attention_depth": depths.after if self.at == "first" else depths.here,
         }
 
     def over(self, alphabet: Alphabet) -> Ltl:
         """Over the spelled-out sets of propositions that include its own, a formula keeps its meaning."""
-        spelled = spelled_propositions(alphabet) if self.alphabet.propositional else None
-        if spelled is not None and set(spelled).issuperset(self.alphabet.symbols):
+        spelled = alphabet.spelled_propositions() if self.alphabet.propositional else None
+        if spelled and set(spelled.symbols).issuperset(self.alphabet.symbols):
             images = substitute([self.formula, *self.names], spelled_atoms(spelled))
             names = {images[f]: name for f, name in self.names.items()}
             return Ltl(images[self.formula], alphabet, self.at, names)
         if self.undeclared is None:
             require_same_symbols(self.alphabet, alphabet)
         else:
-            _require_declared(self.undeclared, alphabet)
+            self.undeclared.require_within(alphabet, "the atom ")
         return replace(self, alphabet=alphabet, undeclared=None)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> dict[str, object]:
         # One table serves the formula and all its names, which would each pickle their own.
-        rows, roots = flatten([self.formula, *self.names])
-        return _unpickle, (rows, roots, list(self.names.values()), self.alphabet, self.at, self.undeclared)
+        return vars(self) | {"formula": flatten([self.formula, *self.names]), "names": [*self.names.values()]}
 
-    def __repr__(self) -> str:
-        return self._shown("text") or ""
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        rows, roots = state["formula"]
+        formula, *named = map(unflatten(rows).__getitem__, roots)
+        vars(self).update(state, formula=formula, names=dict(zip(named, state["names"], strict=True)))
 
     def _verdict(self, where: int, word: Word) -> bool:
         return bool(where >> (0 if self.at == "first" else len(word) - 1) & 1)
-
-
-def _require_declared(mentions: AtomPlaces, alphabet: Alphabet) -> None:
-    for name, offset in mentions.offsets.items():
-        if name not in alphabet.index:
-            where = "among the propositions" if alphabet.propositional else "in the alphabet"
-            problem = f"the atom {quote(name[:60])} is not {where}"
-            hint = f"the symbols are: {listing(alphabet.symbols)}"
-            raise InputError(problem, hint, mentions.source.place(offset))
-
-
-def _unpickle(
-    rows: list[FlatNode],
-    roots: list[int],
-    names: list[str],
-    alphabet: Alphabet,
-    at: End,
-    undeclared: AtomPlaces | None,
-) -> Ltl:
-    built = unflatten(rows)
-    formula, *named = (built[k] for k in roots)
-    return Ltl(formula, alphabet, at, dict(zip(named, names, strict=True)), undeclared)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, Protocol, TypedDict, TypeVar, Unpack, runtime_checkable
 
 from automata.checking.question import Kind, Question
 from automata.checking.result import Result
@@ -22,8 +22,17 @@ from automata.support.source import Source
 from ltl.language import Ltl
 from uhat import formats, loading, translation
 from uhat.model.model import Model
+from uhat.model.transduction import Transduction
 
-Spec = Language | str | os.PathLike[str]
+
+@runtime_checkable
+class HasModel(Protocol):
+    """A `uhat.learning.Transformer`, told apart without loading PyTorch."""
+
+    def exact_model(self) -> Language: ...
+
+
+Spec = Language | HasModel | str | os.PathLike[str]
 Value = TypeVar("Value")
 _Operand = Language | loading.Text | Callable[[], loading.Text]
 
@@ -37,15 +46,15 @@ class _Reading(TypedDict, total=False):
     output: str | None
 
 
-class _Budget(TypedDict, total=False):
+class LimitOptions(TypedDict, total=False):
     timeout: float | None
     memory: int | None
     max_states: int
     max_size: int
 
 
-class Options(_Reading, _Budget):
-    """What every function takes."""
+class Options(_Reading, LimitOptions):
+    """What every function on a SPEC takes."""
 
 
 class AssumingOptions(Options, total=False):
@@ -62,14 +71,14 @@ class SearchOptions(AssumingOptions, total=False):
 
 def load(spec: Spec, *, notation: str | None = None, **options: Unpack[Options]) -> Language:
     """Read a file, `ltl:FORMULA`, `re:PATTERN` or `fn:NAME`. `notation` serves for an unknown extension."""
-    return _read(_operand(spec, notation), options)
+    return _read([_operand(spec, notation)], options)[0]
 
 
 def parse(text: str, notation: str, **options: Unpack[Options]) -> Language:
     """Read the text of a file. The notations are `uhat`, `json`, `ltl`, `regex`, `brasp`, `dot` and `att`."""
     if not isinstance(text, str):
         raise InputError(f"a {type(text).__name__} is not text", "to read a file, use uhat.load")
-    return _read((Source.of_text(text), notation), options)
+    return _read([(Source.of_text(text), notation)], options)[0]
 
 
 def is_empty(spec: Spec, **options: Unpack[SearchOptions]) -> Result:
@@ -115,12 +124,17 @@ def check(
     return bounded(partial(_proves, source, kind, max_length), specs, options)
 
 
-def to_ltl(spec: Spec, *, positions: bool = False, **options: Unpack[AssumingOptions]) -> Ltl:
+def to_ltl(
+    spec: Spec, *, positions: bool = False, minimize: bool = False, **options: Unpack[AssumingOptions]
+) -> Ltl:
     """A formula for the language. `InputError` gives the evidence if it is not star-free.
 
-    With `positions` it may count length, by MOD.
+    With `positions` it may count length, by MOD. With `minimize` it is the smallest that a search finds
+    in 20 seconds, or in most of `timeout`, and a warning says whether it is proven smallest.
     """
-    return restricted_call(partial(translation.to_ltl, positions=positions), spec, options)
+    return restricted_call(
+        partial(_smallest if minimize else translation.to_ltl, positions=positions), spec, options
+    )
 
 
 def to_dfa(spec: Spec, **options: Unpack[AssumingOptions]) -> Dfa:
@@ -128,33 +142,60 @@ def to_dfa(spec: Spec, **options: Unpack[AssumingOptions]) -> Dfa:
     return restricted_call(translation.to_dfa, spec, options)
 
 
-def to_uhat(spec: Spec, *, positions: bool = False, **options: Unpack[AssumingOptions]) -> Model:
+def to_uhat(
+    spec: Spec,
+    *,
+    positions: bool = False,
+    fragment: Literal["leftmost", "non-strict", "causal"] | None = None,
+    **options: Unpack[AssumingOptions],
+) -> Model:
     """A transformer for the language. `InputError` gives the evidence if it is not star-free.
 
-    With `positions` it may count length, by periodic positions.
+    With `positions` it may count length, by periodic positions. With a `fragment` it has only those heads,
+    and `InputError` gives the evidence if no such model exists.
     """
+    if fragment is not None:
+        from uhat.fragments import in_fragment
+
+        return restricted_call(
+            partial(in_fragment, name=fragment, positions=positions), spec, options
+        ).matrices
     return restricted_call(partial(translation.to_matrices, positions=positions), spec, options)
 
 
 def translate(
-    spec: Spec, to: str, *, positions: bool = False, **options: Unpack[AssumingOptions]
+    spec: Spec,
+    to: str,
+    *,
+    positions: bool = False,
+    flat: bool | Literal["spot", "black"] = False,
+    **options: Unpack[AssumingOptions],
 ) -> str | bytes:
-    """What `uhat translate --to` writes: bytes for `aiger`, and text for every other format."""
+    """What `uhat translate --to` writes: bytes for `aiger`, and text for every other format.
+
+    With `flat`, a formula is one line with no `let`, in our syntax or in that of the tool named.
+    """
+    if flat:
+        if to != "ltl" or flat not in (True, "spot", "black"):
+            raise InputError('flat applies to the format "ltl", and is True, "spot" or "black"')
+        dialect = flat if isinstance(flat, str) else None
+        return restricted_call(partial(_flat, positions=positions, dialect=dialect), spec, options)
     return restricted_call(partial(formats.render, name=to, positions=positions), spec, options)
 
 
-def count(spec: Spec, length: int, **options: Unpack[AssumingOptions]) -> int:
-    """The exact number of accepted words of that length."""
-    from automata.counting.methods import count_words
+def _smallest(language: Language, limits: Limits, positions: bool) -> Ltl:
+    from uhat.minimizing import minimized
 
-    return restricted_call(partial(count_words, length=length), spec, options)
+    start = time.monotonic()
+    return minimized(translation.to_ltl(language, limits, positions=positions), limits, start)[0]
 
 
-def classify(spec: Spec, **options: Unpack[AssumingOptions]) -> dict[str, object]:
-    """What `uhat classify --json` prints: True, False or None for each class, and the evidence."""
-    from uhat import classification
+def _flat(
+    language: Language, limits: Limits, positions: bool, dialect: Literal["spot", "black"] | None
+) -> str:
+    from ltl.syntax.printer import write_flat
 
-    return restricted_call(classification.class_report, spec, options)
+    return write_flat(translation.to_ltl(language, limits, positions=positions), limits, dialect)
 
 
 def _ask(
@@ -204,7 +245,7 @@ def _proves(
     from automata.checking.reproof import check_or_prove_again
 
     operands, assume = _apart(kind, languages)
-    if operands[0].notation == "transducer":
+    if isinstance(operands[0], Transduction):
         from uhat.outputs.questions import certified
 
         (operands, assume, _), kind = certified(operands, assume, limits), "empty"
@@ -218,10 +259,15 @@ def _apart(kind: str, languages: tuple[Language, ...]) -> tuple[tuple[Language, 
     return languages[:operands], next(iter(languages[operands:]), None)
 
 
-def _read(operand: _Operand, options: Mapping[str, Any]) -> Language:
+def load_all(specs: Sequence[Spec], options: Mapping[str, Any]) -> list[Language]:
+    """As `load`, and over one alphabet."""
+    return _read([_operand(spec) for spec in specs], options)
+
+
+def _read(operands: Sequence[_Operand], options: Mapping[str, Any]) -> list[Language]:
     reading, limits = split_options(options)
-    read = partial(_read_together, [operand], reading)
-    return (read() if limits.timeout is None and limits.memory is None else run_bounded(limits, read))[0]
+    read = partial(_read_together, operands, reading)
+    return read() if limits.timeout is None and limits.memory is None else run_bounded(limits, read)
 
 
 def bounded(
@@ -269,11 +315,23 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, Limits]:
     return replace(loading.read_options(**reading), limits=limits), limits
 
 
+def limits_from(options: Mapping[str, Any]) -> Limits:
+    """For a function that reads no SPEC."""
+    if unknown := options.keys() - LimitOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return Limits(**options)
+
+
 def _operand(spec: object, notation: str | None = None) -> _Operand:
     if isinstance(spec, Language):
         return spec
+    if isinstance(spec, HasModel):
+        return spec.exact_model()
     if not isinstance(spec, str | os.PathLike):
-        raise InputError(f"a {type(spec).__name__} is not a SPEC", "give a path, or what uhat.load returned")
+        hint = "give a path, or what uhat.load returned"
+        if hasattr(spec, "state_dict"):
+            hint = "in uhat.learning, harden reads a module as hard attention, and falsify tests it as it is"
+        raise InputError(f"a {type(spec).__name__} is not a SPEC", hint)
     return _later(partial(loading.locate, notation=notation), spec)
 
 

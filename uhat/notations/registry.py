@@ -42,6 +42,7 @@ NOTATIONS.update(
         lowers_to="uhat",
         to={"uhat": "uhat.notations.brasp.to_graph:program_to_graph"},
     ),
+    output_program=Notation(encode="uhat.model.transduction:Transduction.refuse"),
     dfa=Notation(
         json_format="dfa",
         read="automata.dfa.json_format:read_dfa",
@@ -106,6 +107,9 @@ NOTATIONS.update(
     hoa=Notation(extensions=(".hoa",), write="automata.exports.hoa:write_hoa", written_from="compact dfa"),
     aiger=Notation(extensions=(".aig",), write="automata.exports.aiger:write_aiger", written_from="circuit"),
     mona=Notation(extensions=(".mona",), write="automata.exports.mona:write_mona", written_from="circuit"),
+)
+NOTATIONS["brasp-latex"] = Notation(
+    write="uhat.notations.brasp.latex:write_brasp_latex", written_from="brasp"
 )
 NOTATIONS.update(
     (name, Notation(write=f"automata.exports.{writer}", written_from="compact dfa"))

@@ -5,6 +5,7 @@ See "Masked Hard-Attention Transformers Recognize Exactly the Star-Free Language
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
@@ -17,6 +18,7 @@ from ltl.formula import Formula, flatten, postorder
 from uhat.model.layers import Mask
 from uhat.notations.brasp.evaluator import ProgramEvaluator
 from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.measures import chain_of_heads, count_heads
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,6 +46,10 @@ class Program(Language):
     def record(self, word: Word) -> Trace:
         return self._evaluator.trace(word)
 
+    def rows(self, word: Word, names: Iterable[str]) -> list[list[int]]:
+        """The values of some lines, at each position."""
+        return self._evaluator.rows(word, names)
+
     def content(self) -> object:
         nodes, roots = flatten(expression for line in self.lines for expression in line.expressions)
         heads = [(line.name, line.search and (line.search.tie, line.search.mask)) for line in self.lines]
@@ -54,6 +60,8 @@ class Program(Language):
         return {
             "lines": len(self.lines),
             "attention_lines": len(searches),
+            "heads": count_heads(self.lines),
+            "attention_depth": chain_of_heads(self.lines),
             "masks": [mask.value for mask in Mask if any(search.mask is mask for search in searches)],
             "size": str(self.size),
         }

@@ -21,38 +21,27 @@ from ltl.formula import (
     either,
     modulo,
     negate,
-    node,
     postorder,
 )
 from ltl.language import Ltl
+from uhat.compiler.temporal import head_finds
 from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import FOLDING, Reference, choose, operands, period
 from uhat.notations.brasp.lines import Line, Selector
+from uhat.notations.brasp.measures import needed_lines
 from uhat.notations.brasp.program import Program
 from uhat.notations.brasp.scores import CaseSplitter
 
 # From a formula to the one for: the search finds a position, and the first formula holds there.
 Fetch = Callable[[Formula], Formula]
 
-_BACK = Op.PREVIOUS, Op.ONCE, Op.SINCE, Tie.RIGHTMOST
-_AHEAD = Op.NEXT, Op.EVENTUALLY, Op.UNTIL, Tie.LEFTMOST
-
 
 def program_to_formula(program: Program, limits: Limits, effort: Effort) -> Ltl:
     """Linear in the program, but for the cases of scores, on which `effort` is spent."""
     translator = _ProgramTranslator(CaseSplitter(program, limits, effort))
-    for line in _needed(program):
+    for line in needed_lines(program.lines):
         translator.lines[line.name] = translator.line(line)
     return Ltl(translator.lines[program.lines[-1].name], program.alphabet, "last")
-
-
-def _needed(program: Program) -> list[Line]:
-    names, lines = {f" {program.lines[-1].name}"}, []
-    for line in reversed(program.lines):
-        if f" {line.name}" in names:
-            lines.append(line)
-            names.update([f.name[1:] for f in postorder(*line.expressions)])
-    return lines[::-1]
 
 
 class _ProgramTranslator:
@@ -141,20 +130,6 @@ def _chosen(mask: Mask, tie: Tie, keys: Formula, value: Formula) -> Formula:
     hit = both(keys, value)
     if hit is FALSE or (keys is not TRUE and keys is negate(value)):
         return FALSE
-    step, sometime, sweep, nearest_tie = _AHEAD if mask in (Mask.AFTER, Mask.FROM) else _BACK
-    nearest = tie is nearest_tie
-    if keys is TRUE and (nearest or hit is TRUE):
-        found = hit
-    elif hit is keys:
-        found = node(sometime, keys)
-    elif nearest:
-        found = node(sweep, negate(keys), hit)
-    else:
-        earlier = node(step, keys if keys is TRUE else node(sometime, keys))
-        found = node(sometime, both(hit, negate(earlier)))
-    if mask is not Mask.ALL:
-        return node(step, found) if mask is Mask.BEFORE or mask is Mask.AFTER else found
-    # A search without a mask finds what one that looks back finds from the last position.
-    if nearest and hit is not keys:
-        found = both(negate(node(Op.NEXT, TRUE)), found)
-    return node(Op.EVENTUALLY, found) if found is not TRUE else TRUE
+    if hit is TRUE and mask not in (Mask.BEFORE, Mask.AFTER):
+        return TRUE
+    return head_finds(mask, tie, keys, hit)
