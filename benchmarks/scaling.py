@@ -20,7 +20,7 @@ import uhat  # noqa: F401  (It joins our `automata` folder with automata-lib's.)
 from automata.notation import NOTATIONS, call
 from automata.support.limits import Limits
 from automata.support.source import Source
-from uhat.cli.commands.run import _read_words
+from uhat.cli.commands.run import read_words
 from uhat.loading import read, read_options
 from uhat.translation import TRANSLATIONS
 
@@ -87,7 +87,7 @@ def jobs(n: int) -> Iterator[tuple[str, Callable[[], Job]]]:
         yield f"Read {dialect}", partial(partial, parse, formula(n), "ltl", dialect=dialect)
     yield "Read a tiling", lambda: partial(parse, tiling(n), "json")
     yield "Read a Turing machine", lambda: partial(parse, machine(n), "json")
-    yield "Read words", lambda: partial(_read_words, Source.of_text("abba\n" * n), chain().alphabet)
+    yield "Read words", lambda: partial(read_words, Source.of_text("abba\n" * n), chain().alphabet)
     yield "Run a model of that depth", lambda: partial(parse(model(n), "uhat").evaluate, "ab" * 10)
 
 

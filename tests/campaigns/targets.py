@@ -12,7 +12,7 @@ from automata.checking.certificates import check_certificate
 from automata.reading.options import ReadOptions
 from automata.support.limits import Limits
 from automata.support.source import Source
-from uhat.cli.commands.run import _read_words
+from uhat.cli.commands.run import read_words
 from uhat.formats import render
 from uhat.loading import load_together, read, read_options
 
@@ -62,7 +62,7 @@ def words(data):
     for kind in ("alphabet", "props"):
         with suppress(uhat.InputError):
             alphabet = read_options(**{kind: symbols}).alphabet
-            for word in _read_words(Source.of_text(rest), alphabet):
+            for word in read_words(Source.of_text(rest), alphabet):
                 try:
                     assert alphabet.word(alphabet.show(word)) == word
                 except uhat.InputError as fault:

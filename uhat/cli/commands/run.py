@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     for number, word in enumerate(words, 1):
         Frame(context=language.context).require_fit(word, Place(f"<word {number}>"))
     if args.words is not None:
-        words += _read_words(Source.of_file(args.words), language.alphabet, language.context)
+        words += read_words(Source.of_file(args.words), language.alphabet, language.context)
     if args.trace:
         _require_room(language, words, limits_of(args))
     results, all_accepted, transduces = [], True, isinstance(language, Transduction)
@@ -80,7 +80,7 @@ def _plain(text: str) -> str:
     return text.translate(str.maketrans(LOOKALIKES))
 
 
-def _read_words(source: Source, alphabet: Alphabet, context: int | None = None) -> list[Word]:
+def read_words(source: Source, alphabet: Alphabet, context: int | None = None) -> list[Word]:
     words, blank = [], []
     for number, line in enumerate(source.text.removesuffix("\n").split("\n"), 1):
         try:
