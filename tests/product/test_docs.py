@@ -55,12 +55,23 @@ def test_examples(page, tmp_path):
     assert result.returncode == 0, result.stdout
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_paths_exist(page):
-    text = re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    text = prose(page)
     links = [page.parent / link for link in re.findall(r"\]\((?!http)([\w./-]+\.\w+)[#)]", text)]
     paths = [
         ROOT / path
         for path in re.findall(r"`((?:uhat|ltl|automata|tests|benchmarks|examples)/[\w./-]+)`", text)
     ]
     assert [str(target) for target in links + paths if not target.exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_name_headings_that_exist(page):
+    for file, anchor in re.findall(r"\]\(([\w./-]*)#([^)]*)\)", prose(page)):
+        headings = re.findall(r"^#+ (.*)", prose(page.parent / file if file else page), re.M)
+        assert anchor in [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
