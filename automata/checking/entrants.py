@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from automata.checking.properties import Property
@@ -18,24 +19,23 @@ from automata.support import status
 from automata.support.processes.scheduler import Job
 
 
-class _Weights(NamedTuple):
-    usual: float
-    lagging: float  # While someone else has ruled out twice as many lengths.
+class _Share(NamedTuple):
+    usual: float  # The weight.
+    lagging: float  # The weight while it is far behind.
+    head_start: float = 0  # Seconds. Most questions are settled within these.
 
 
 # On two cores, the leading engine gets about one core and a route about half of one. The engines of two
 # properties divide their weights.
-_TRANSLATION = _Weights(12, 12)
-_ROUTE = _Weights(9, 1)
-_FAVOURITE = _Weights(9, 7)
-_RUNNER_UP = _Weights(4, 0.5)
-_INDUCTIVE = _Weights(3, 3)
-_OTHER = _Weights(1.5, 0.5)
+_TRANSLATION = _Share(12, 12, 1)
+_ROUTE = _Share(9, 1)
+_FAVOURITE = _Share(9, 7, 0.5)
+_RUNNER_UP = _Share(4, 0.75, 0.3)
+_INDUCTIVE = _Share(3, 3, 0.3)
+_OTHER = _Share(2, 0.75)
 _LEAD = 5  # Added for the engine that has got furthest, and again for the one that advances fastest.
 
-# The translation, and then the favourite, have a core to themselves for this long. Most need no more.
-_HEAD_START_SECONDS = 1
-_SET_UP_SECONDS = 0.25  # An engine is not said to lag before it has had this much time.
+_ROUTE_LENGTHS = 30  # A route that has ruled out nothing yet is credited with so many.
 _REPORT_SECONDS = 0.02
 
 
@@ -46,56 +46,54 @@ class Entrant(Job):
         self,
         name: str,
         work: Callable[[], object],
-        weights: _Weights,
+        share: _Share = _TRANSLATION,
         prop: Property | None = None,
     ) -> None:
-        super().__init__(work)
-        self.name, self.weights, self.prop = name, weights, prop
+        super().__init__(work, head_start=share.head_start)
+        self.name, self.share, self.prop = name, share, prop
         self.cleared = 0
         self.remark = ""  # What it last said of its progress.
 
-    @staticmethod
-    def translation(name: str, work: Callable[[], object]) -> Entrant:
-        entrant = Entrant(name, work, _TRANSLATION)
-        entrant.head_start = _HEAD_START_SECONDS
-        return entrant
+    @property
+    def pace(self) -> int:
+        """Lengths ruled out in 1,000 seconds. They can be too many for a float."""
+        return self.cleared * 10**6 // (10 + int(1000 * self.seconds))
+
+    def weigh(self, *, lags: bool) -> None:
+        self.weight = self.share.lagging if lags else self.share.usual
 
     @staticmethod
     def route(name: str, question: Question, request: Request) -> Entrant:
         return Entrant(name, partial(_run_route, ROUTES[name], question, request), _ROUTE)
 
     @staticmethod
-    def engine(name: str, prop: Property, request: Request, *, rank: int, properties: int) -> Entrant:
-        """`rank` is 0 for the favourite on this property, which is one of that many."""
+    def engine(name: str, prop: Property, request: Request, rank: int) -> Entrant:
+        """`rank` is 0 for the favourite."""
         engine = ENGINES[name]
         circuit = (engine.mirrors and prop.mirror) or prop.reduction.circuit
         others = _INDUCTIVE if engine.inductive else _RUNNER_UP if rank == 1 else _OTHER
         work = partial(_run_engine, name, circuit, request)
-        entrant = Entrant(engine.option, work, others if rank else _FAVOURITE, prop)
-        entrant.head_start = 0 if rank else _HEAD_START_SECONDS / properties
-        return entrant
+        return Entrant(engine.option, work, others if rank else _FAVOURITE, prop)
 
 
 def share_time(entrants: Sequence[Entrant]) -> None:
     """Set the weights. Whoever rules out lengths fastest tends to be the first to finish, too.
 
-    An entrant that rules out none may be about to prove the claim outright, so it does not count as lagging.
+    An engine that rules out none may be about to prove the claim outright, so it does not count as lagging.
     """
     furthest = max((entrant.cleared for entrant in entrants), default=0)
     engines: dict[Property, list[Entrant]] = {}
     for entrant in entrants:
-        set_up = entrant.prop is None or entrant.seconds > _SET_UP_SECONDS
-        lags = set_up and 0 < 2 * entrant.cleared <= furthest
-        entrant.weight = entrant.weights.lagging if lags else entrant.weights.usual
         if entrant.prop:
             engines.setdefault(entrant.prop, []).append(entrant)
+        else:
+            entrant.weigh(lags=2 * (entrant.cleared or _ROUTE_LENGTHS) <= furthest)
     for rivals in engines.values():
-        # Among equals the favourite leads. Lengths can be too large for a float.
-        max(rivals, key=lambda rival: rival.cleared).weight += _LEAD
-        max(
-            rivals, key=lambda rival: rival.cleared * 10**6 // (10 + int(1000 * rival.seconds))
-        ).weight += _LEAD
+        # Among equals the favourite leads.
+        leader, fastest = max(rivals, key=attrgetter("cleared")), max(rivals, key=attrgetter("pace"))
         for rival in rivals:
+            rival.weigh(lags=0 < 2 * rival.cleared <= leader.cleared and 4 * rival.pace <= fastest.pace)
+            rival.weight += _LEAD * ((rival is leader) + (rival is fastest))
             rival.weight /= len(engines)
 
 

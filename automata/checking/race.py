@@ -34,7 +34,7 @@ def race_question(question: Question, standing: Standing, engine: str | None) ->
     race = _Race(standing, engine)
     translation = partial(prepare, question, request, engine, standing.properties)
     if engine is None:
-        race.enter(Entrant.translation(_TRANSLATION, translation))
+        race.enter(Entrant(_TRANSLATION, translation))
         for name in ROUTES:
             race.enter(Entrant.route(name, question, request))
     else:
@@ -76,10 +76,9 @@ class _Race:
 
     def enter_engines(self, properties: Properties, *, checker: bool = False) -> None:
         self.standing.adopt(properties)
-        request, count = properties.request, len(properties.open)
         for prop in properties.open:
             for rank, name in enumerate(ranked_engines(prop, self.engine, checker=checker)):
-                self.enter(Entrant.engine(name, prop, request, rank=rank, properties=count))
+                self.enter(Entrant.engine(name, prop, properties.request, rank))
 
     def run(self) -> None:
         reported = ""

@@ -30,7 +30,7 @@ ENGINES = {
     "forward": Engine("bdd", 5, 5, 0, 4),
     "backward": Engine("bdd", 4, 0, 2, 2),
     "squaring": Engine("squaring", 0, 4, 4, 6),
-    "abc": Engine("abc", 6, 6, 5, 3),
+    "abc": Engine("abc", 6, 6, 5, 3, inductive=True),
 }
 
 
