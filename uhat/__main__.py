@@ -3,6 +3,9 @@
 
 def main() -> int:
     try:
+        import gc
+
+        gc.set_threshold(200_000)  # Collections during the imports would find nothing.
         from uhat.cli.main import main
 
         return main()

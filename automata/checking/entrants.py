@@ -29,7 +29,7 @@ class _Share(NamedTuple):
 # properties divide their weights.
 _TRANSLATION = _Share(12, 12, 1)
 _ROUTE = _Share(9, 1)
-_FAVOURITE = _Share(9, 7, 0.5)
+_FAVOURITE = _Share(9, 7, 1)
 _RUNNER_UP = _Share(4, 0.75, 0.3)
 _INDUCTIVE = _Share(3, 3, 0.3)
 _OTHER = _Share(2, 0.75)
