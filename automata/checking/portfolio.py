@@ -22,10 +22,6 @@ _LARGEST_GLANCE = 2000  # Gates of a circuit that explicit search compiles in ab
 _MOST_BDD_VARIABLES = 36  # So few that no single operation, which cannot be stopped, takes long.
 
 
-def translate_question(question: Question, request: Request) -> Properties:
-    return Properties(question.circuit(request.limits, count_length=request.certify), request)
-
-
 def glance(properties: Properties) -> None:
     """A moment of search in this process, so that small questions start no others."""
     for prop in properties.all:
@@ -41,10 +37,10 @@ def glance(properties: Properties) -> None:
                 properties.record(prop, ENGINES[name].option, advance(search))
 
 
-def prepare(question: Question, request: Request, engine: str | None, begun: Properties | None) -> Properties:
-    """All that the engines wait for. `begun` has been translated and glanced at already."""
-    properties = begun or translate_question(question, request)
-    if engine is None and begun is None:
+def prepare(question: Question, request: Request, engine: str | None) -> Properties:
+    """All that the engines wait for: the circuit, a glance at it, and its reduction."""
+    properties = Properties(question.circuit(request.limits, count_length=request.certify), request)
+    if engine is None:
         glance(properties)
     if properties.open:
         report_known("the circuit is being reduced")

@@ -32,13 +32,13 @@ def race_question(question: Question, standing: Standing, engine: str | None) ->
     """Bring `standing` to a verdict, or raise `LimitReached`."""
     request = standing.request
     race = _Race(standing, engine)
-    translation = partial(prepare, question, request, engine, standing.properties)
-    if engine is None:
-        race.enter(Entrant(_TRANSLATION, translation))
-        for name in ROUTES:
-            race.enter(Entrant.route(name, question, request))
+    translation = partial(prepare, question, request, engine)
+    if standing.properties or engine:
+        race.enter_engines(standing.properties or translation())
     else:
-        race.enter_engines(translation())
+        race.enter(Entrant(_TRANSLATION, translation))
+    for name in ROUTES if engine is None else ():
+        race.enter(Entrant.route(name, question, request))
     race.run()
 
 

@@ -120,7 +120,7 @@ def test_a_tie_goes_to_the_first_word(seed):
         )
         differing = (w for w in words(alphabet, 3) if len(w) == 3 and left.evaluate(w) != right.evaluate(w))
         sides = {w: "left" if left.evaluate(w) else "right" for w in differing}
-    properties = prepare(Question("equiv", (left, right), assume), Request(), "bdd", None)
+    properties = prepare(Question("equiv", (left, right), assume), Request(), "bdd")
     winner = first_property(properties, ENGINES[seed % 5], "")
     assert ["left", "right"][winner] == next(iter(sides.values()))
 

@@ -3,7 +3,7 @@ from importlib import import_module
 
 import pytest
 
-from uhat.cli.main import _module, _parse
+from uhat.cli.main import command_module, parse_command
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def command(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(*argv):
-        code = import_module(_module(argv[0])).run(_parse(list(argv)))
+        code = import_module(command_module(argv[0])).run(parse_command(list(argv)))
         printed = capsys.readouterr().out
         return code, json.loads(printed) if "--json" in argv else printed
 

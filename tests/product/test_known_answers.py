@@ -7,6 +7,7 @@ import sys
 import pytest
 
 PARTS = ["core", "witnesses", "speed", "translations", "sensitivity", "readers"]
+PARTS += ["reach", "wide-keys", "models", "insides", "networks"]
 
 
 @pytest.mark.parametrize(

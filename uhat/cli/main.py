@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
     printed_notes().clear()
     try:
-        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        args = parse_command(list(sys.argv[1:] if argv is None else argv))
         args.started = start
         try:
             with guarding_files(args), StatusLine() as status:
@@ -75,10 +75,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.BAD_INPUT
 
 
-def _parse(argv: list[str]) -> argparse.Namespace:
+def parse_command(argv: list[str]) -> argparse.Namespace:
     """Only the chosen command is imported, which keeps start-up short."""
     if argv and argv[0] in COMMANDS:
-        command = import_module(_module(argv[0]))
+        command = import_module(command_module(argv[0]))
         parser = argparse.ArgumentParser(
             prog=f"uhat {argv[0]}",
             description=COMMANDS[argv[0]].capitalize().replace("spec", "SPEC").replace("pytorch", "PyTorch")
@@ -107,7 +107,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser.error("the command must come first")
 
 
-def _module(command: str) -> str:
+def command_module(command: str) -> str:
     return f"uhat.cli.commands.{'import_weights' if command == 'import' else command}"
 
 
@@ -126,7 +126,7 @@ def _execute(args: argparse.Namespace, notes: list[str]) -> int:
     gc.set_threshold(200_000, 20, 100)
     warnings.simplefilter("default", Note)
     warnings.showwarning = lambda message, *rest, **more: print_note(str(message))
-    code = import_module(_module(args.command)).run(args)
+    code = import_module(command_module(args.command)).run(args)
     sys.stdout.flush()
     return int(code)
 
