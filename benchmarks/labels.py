@@ -15,7 +15,7 @@ from statistics import median
 
 # A name, a connective, the operand that it joins for each `#`, and the numbers of operands.
 FAMILIES = [
-    ("untils", " & ", "(!p# U q#)", (8, 10)),
+    ("untils", " & ", "(!p# U q#)", (10,)),
     ("responses", " & ", "G(r# -> F g#)", (8,)),
     ("invariants", " & ", "G(p# -> q#)", (12,)),
     ("any of", " | ", "F p#", (200,)),

@@ -46,7 +46,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Race uhat against Spot, ABC and MONA.")
     parser.add_argument("series", nargs="*", help="run only these series, or these rows by name")
     parser.add_argument("--data", type=Path, help="a folder with cases/ and corpus/")
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--megabytes", type=float, default=4096)
     parser.add_argument("--no-peers", action="store_true", help="time uhat alone")
     args = parser.parse_args()

@@ -15,6 +15,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -72,11 +73,11 @@ class Workload(NamedTuple):
 
 
 WORKLOADS = (
-    Workload((memory, memory_weighted), (4, 8, 16, 32, 64, 128)),
-    Workload((memory, memory_spec), (4, 8, 16, 32, 64, 128)),
-    Workload((memory, memory_bug), (8, 16, 32), lambda n: n + 1),
-    Workload((blocks,), (8, 16, 64), lambda n: n + 2),
-    Workload((recall, recall_spec), (16, 64, 256)),
+    Workload((memory, memory_weighted), (4, 8, 32, 64, 128)),
+    Workload((memory, memory_spec), (4, 8, 32, 64, 128)),
+    Workload((memory, memory_bug), (8, 32), lambda n: n + 1),
+    Workload((blocks,), (8, 64), lambda n: n + 2),
+    Workload((recall, recall_spec), (16, 256)),
 )
 
 
@@ -131,15 +132,15 @@ def ours(files: list[Path], shortest: int | None, args: argparse.Namespace) -> s
 
 
 def peers(files: list[Path], shortest: int | None, args: argparse.Namespace) -> list[str]:
-    """The best of ABC's engines, and the best of Spot's."""
+    """The best of ABC's engines, and the best of Spot's. The two tools run side by side."""
     operands = load_together(list(map(str, files)), read_options())
     try:
         limits = Limits(timeout=args.seconds, memory=args.megabytes)
         given = run_bounded(limits, encodings, operands, files[0].parent / "peer")
     except LimitReached:
         return ["no translation"] * 2
-    cells = []
-    for tool in ("ABC", "Spot"):
+
+    def best_of(tool: str) -> str:
         best, cell = args.seconds, "no answer"
         entrants = [
             r for r in RIVALS if r.name.startswith(tool) and r.suffix in given and shutil.which(r.command[0])
@@ -149,10 +150,12 @@ def peers(files: list[Path], shortest: int | None, args: argparse.Namespace) -> 
             run = measure(command, lambda budget=best: budget, args.megabytes)
             if not run.stopped and (verdict := rival.verdict(run.output)):
                 if verdict[0] not in (None, shortest is None):
-                    return ["WRONG"] * 2
+                    return "WRONG"
                 best, cell = run.seconds, f"{_cost(run)} ({rival.name.removeprefix(tool).strip()})"
-        cells.append(cell if entrants else "not run")
-    return cells
+        return cell if entrants else "not run"
+
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(best_of, ("ABC", "Spot")))
 
 
 def _cost(run: Run) -> str:
@@ -163,7 +166,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Time uhat, ABC and Spot on heads that compare many bits.")
     parser.add_argument("rows", nargs="*", help="run only the rows whose name has one of these texts")
     parser.add_argument("--engine", help="force one of uhat's engines")
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--megabytes", type=float, default=4096)
     parser.add_argument("--no-peers", action="store_true", help="time uhat alone")
     args = parser.parse_args()
