@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -86,7 +87,8 @@ def test_the_bounds_are_carried_on_until_they_pass_the_transformer():
 
 def test_cells_survive_an_interrupt(cli, tmp_path):
     command = [sys.executable, "-m", "uhat", "blowup", "tower", "3..9", "--resume", "kept.json"]
-    with subprocess.Popen(command, cwd=tmp_path) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job starts with it ignored.
+    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=listen) as process:
         while not (tmp_path / "kept.json").exists():
             assert process.poll() is None
             time.sleep(0.05)

@@ -139,3 +139,9 @@ def test_heads_and_depth_cover_every_output():
         output {x: R(i), y: 1}"""
     facts = uhat.info(uhat.parse(text, "brasp"))
     assert (facts["heads"], facts["attention_depth"]) == (2, 2)
+
+
+def test_a_program_with_outputs_is_typeset_with_a_line_for_each():
+    program = uhat.parse("alphabet a b\nP(i) := Q_a(i)\noutput {x: P(i), y: 1}", "brasp")
+    latex = uhat.translate(program, "brasp-latex")
+    assert r"$Y_{\mathit{x}}(i) := P(i)$" in latex and r"$Y_{\mathit{y}}(i) := \lnot P(i)$" in latex

@@ -159,3 +159,11 @@ def test_a_program_with_outputs_has_insides_too():
     assert uhat.prove(program, "output == 'y'").witness == ("a", "a")
     pruned = uhat.prune(program).model
     assert uhat.info(pruned)["heads"] == 1 and uhat.equivalent(pruned, program).answer is True
+
+
+@pytest.mark.parametrize("token", ["bos '<s>'", "eos '</s>'"])
+def test_only_letters_have_an_output(token):
+    model = uhat.parse(f"alphabet a b\n{token}\noutput {{x: 0, y: 'a' + 'b'}}", "uhat")
+    assert uhat.prove(model, "output == 'y'").answer is True
+    assert list(uhat.values(model, "output").values) == ["y"]
+    assert uhat.prove(model, "output == 'x'").position == 1 + token.startswith("bos")

@@ -11,11 +11,11 @@ from automata.support.notes import Note
 from tests.sampling import words
 from uhat import learning
 from uhat.learning.samples import random_words
-from uhat.learning.softmax import with_softmax
 
 torch = pytest.importorskip("torch", reason="needs uhat[torch]")
 
 from tests.learning.test_import import READING, Stack, nn, safetensors  # noqa: E402
+from uhat.learning.softmax import with_softmax  # noqa: E402
 
 TOKENS = READING | {"tokens": "_^ab", "start": "^", "unused": "_"}
 SEPARATE = {"q_proj": "q_proj k_proj v_proj o_proj", "query": "query key value proj", "wq": "wq wk wv wo"}

@@ -51,3 +51,28 @@ def test_train_and_import_take_the_language_of_one_output(cli):
     assert cli("train", INCREMENT, *options, "--weights", "w.safetensors").returncode == 0
     assert cli("equiv", "model.json", "re:.*0").returncode == 0
     assert "proved" in cli("import", "w.safetensors", "--against", INCREMENT, *options).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [
+        (["depth"], "m.uhat"),
+        (["draw", "01"], "f.svg"),
+        (["explain", "accept"], "f.ltl"),
+        (["prune"], "m.uhat"),
+    ],
+)
+def test_no_command_takes_the_symbol_for_a_file(cli, tmp_path, command, file):
+    (tmp_path / "copy.uhat").write_text("alphabet 0 1\noutput {0: '0', 1: '1'}")
+    assert cli(command[0], "copy.uhat", *command[1:], "-o", file, "--output", "1").returncode == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"copy.uhat", file}
+
+
+def test_import_does_not_compare_all_outputs_of_a_network_with_one_of_a_model(cli, tmp_path):
+    pytest.importorskip("torch", reason="the torch extra is not installed")
+    from uhat.learning import save_weights, to_module
+
+    program = uhat.parse("alphabet 0 1\noutput {0: 1, 1: 0}", "brasp")
+    save_weights(to_module(program), tmp_path / "w.safetensors")
+    result = cli("import", "w.safetensors", "-o", "m.json", "--against", INCREMENT, "--output", "1")
+    assert result.returncode == 2 and "uhat equiv" in result.stderr

@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 
 from rich.console import Console
 from rich.progress import Progress
@@ -39,10 +38,10 @@ class Trial:
             for word, given in zip(batch, answers, strict=True):
                 right = self._oracle.answers_along(word)
                 lengths = range(len(word) - len(given) + 1, len(word) + 1)
-                suspects = (
-                    word[:k] for k, x in zip(lengths, given, strict=True) if _is_wrong(x, right[k - 1])
-                )
-                if failure := next(filter(self._fails_alone, islice(suspects, _SUSPECTS)), None):
+                wrong = [k for k, x in zip(lengths, given, strict=True) if _is_wrong(x, right[k - 1])]
+                # The longest is always run, so that a word passes only if its own answer is right.
+                suspects = (word[:k] for k in dict.fromkeys([*wrong[:_SUSPECTS], *wrong[-1:]]))
+                if failure := next(filter(self._fails_alone, suspects), None):
                     return failure
                 self.passed += 1
             advance(sum(map(len, batch)))

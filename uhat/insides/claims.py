@@ -43,7 +43,8 @@ def prove_claim(model: Language, condition: Source, inquiry: Inquiry, *, first: 
     result = ClaimResult(**{**vars(inquiry.decide("empty", [failing], first=first)), "question": "prove"})
     if result.witness is None:
         return result
-    holds, trace = [int(x > 0) for x in probe.column(result.witness)], probe.trace(result.witness)
+    holds = [int(x is None or x > 0) for x in probe.column(result.witness)]
+    trace = probe.trace(result.witness)
     label = "claim" if "claim" not in trace.values else "the claim"
     return replace(
         result, position=holds.index(0) + 1, trace=replace(trace, values={**trace.values, label: holds})

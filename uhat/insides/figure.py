@@ -91,6 +91,7 @@ def trace_figure(trace: Trace) -> TraceFigure:
 def chosen_rows(trace: Trace, names: Collection[str]) -> Trace:
     """The trace with only these heads and values."""
     known = list(dict.fromkeys([*trace.heads, *trace.categories, *trace.values]))
+    known += ["output"] * (trace.output is not None)  # That row is always shown.
     for name in names:
         if name not in known:
             near = get_close_matches(name[:100], known, 3)

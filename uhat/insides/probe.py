@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -44,9 +45,11 @@ class Probe:
         coordinates = _coordinates(model, limits)
         self.graph, results, self.frame = opened(_with_names(self.model, coordinates), limits)
         names = self.graph.names
+        self._skipped: tuple[str, ...] = ()  # The tokens at which the expression means nothing.
         if not isinstance(model, Transduction):
             names.setdefault("accept", results[0])
-        elif "output" in self.text and "output" not in names:
+        elif re.search(r"\boutput\b(?![{'])", self.text) and "output" not in names:
+            self._skipped = tuple(self.frame.marks)
             operators = Operators(self.graph, limits)
             operators.define("output", operators.category(dict(zip(model.symbols, results, strict=True))))
         if model.kind == "brasp":
@@ -66,9 +69,11 @@ class Probe:
             hint = f"compare it with a symbol, as in {self.text} == {quote(next(iter(self.codes)))}"
             raise InputError(f"{self.text} is a category, not a condition", hint)
 
-    def column(self, word: Word) -> Sequence[Number]:
-        """The value at each position, those of the start and end token included."""
-        return self._evaluator.trace(self.frame.around(word)).values["accept"]
+    def column(self, word: Word) -> list[Number | None]:
+        """The value at each position. A start or end token has one too, unless it is about the output."""
+        tokens = self.frame.around(word)
+        values = self._evaluator.trace(tokens).values["accept"]
+        return [None if token in self._skipped else x for token, x in zip(tokens, values, strict=True)]
 
     def trace(self, word: Word) -> Trace:
         """The run of the model as it was given, which the graph must agree with."""
@@ -87,6 +92,8 @@ class Probe:
         graph = self.graph.over(self.graph.alphabet)
         gadgets = Gadgets(graph, self.limits)
         found = test(gadgets, self.value)
+        if self._skipped:
+            found = gadgets.all_positive([found, 1 - graph.table(dict.fromkeys(self._skipped, 1))])
         heads = {node.head for k in graph.cone([found]) if isinstance(node := graph.nodes[k], Read)}
         if all(graph.heads[k].mask.is_causal for k in heads) and not (self.frame.marks or assuming):
             # What follows a position changes nothing there, so a shortest word ends at that position.

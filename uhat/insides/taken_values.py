@@ -80,7 +80,7 @@ def find_values(model: Language, name: Source, inquiry: Inquiry) -> TakenValues:
     seen: dict[Number, Sighting] = {}
 
     def run(word: tuple[Letter, ...]) -> None:
-        new = [(at, value) for at, value in enumerate(probe.column(word), 1) if value not in seen]
+        new = [(at, x) for at, x in enumerate(probe.column(word), 1) if x is not None and x not in seen]
         if new:
             probe.trace(word)  # This replays the word on the model as it was given.
         for position, value in new:

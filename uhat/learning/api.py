@@ -29,6 +29,8 @@ from uhat.learning.training import Trained, Trainer
 from uhat.learning.weights_file import network_of, read_weights, write_weights
 from uhat.model.model import Model
 from uhat.model.transducer import Transducer
+from uhat.model.transduction import Transduction
+from uhat.outputs.translation import to_transducer
 
 
 class Stock(TypedDict, total=False):
@@ -129,7 +131,9 @@ def compare_softmax(
 def to_module(spec: Spec, dtype: torch.dtype = torch.float64, **options: Unpack[Options]) -> Transformer:
     """A `Transformer` for any model or star-free language. It warns unless `dtype` is shown to be exact."""
     language, limits = uhat.load(spec, **options), split_options(options)[1]
-    model = language if isinstance(language, Model | Transducer) else uhat.to_uhat(language, **asdict(limits))
+    if isinstance(language, Transduction):
+        return model_to_network(to_transducer(language, limits), dtype, limits)
+    model = language if isinstance(language, Model) else uhat.to_uhat(language, **asdict(limits))
     return model_to_network(model, dtype, limits)
 
 

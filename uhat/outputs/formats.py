@@ -7,6 +7,7 @@ from automata.exports.svg import diagram_svg
 from automata.exports.tikz import diagram_tikz
 from automata.support.limits import Limits
 from uhat.model.transduction import Transduction
+from uhat.notations.brasp.latex import write_output_program_latex
 from uhat.notations.brasp.printer import write_output_program
 from uhat.notations.dsl.printer import write_dsl
 from uhat.notations.matrices.json_format import write_model
@@ -22,6 +23,8 @@ def render_transducer(model: Transduction, name: str, limits: Limits) -> str:
         return _TEXTS[name](to_transducer(model, limits), limits)
     if name == "brasp":
         return write_output_program(to_output_program(model, limits), limits)
+    if name == "brasp-latex":
+        return write_output_program_latex(to_output_program(model, limits), limits)
     if name not in _DRAWINGS:
         model.refuse()
     return _DRAWINGS[name](to_mealy(model, limits).diagram(limits))

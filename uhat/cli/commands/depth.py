@@ -10,8 +10,8 @@ from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.writing import require_writable, write_file
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
-from uhat.cli.assumption import add_assumption, load_assumed
-from uhat.cli.files import OutputFile
+from uhat.cli.assumption import add_assumption
+from uhat.cli.destination import add_destination, load_settled
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.depth.bounds import DepthBounds, depth_bounds
 from uhat.formats import format_for, render
@@ -23,20 +23,19 @@ EXAMPLE = "uhat depth 're:.*aba.*' -o shallow.uhat"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument("--causal", action="store_true", help="allow only the masks j<i and j<=i")
-    parser.add_argument(
-        "-o", "--output", type=OutputFile, metavar="FILE", help="write the shallowest model (.uhat or .json)"
-    )
+    add_destination(parser, "write the shallowest model (.uhat or .json)")
     add_assumption(parser)
     add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    spec = load_settled(args)
     notation = format_for(None, args.output) or "uhat"
     if args.output == "-" or notation not in ("uhat", "json"):
         raise InputError(f"the model cannot be written to {args.output}", "name a .uhat or a .json file")
     if args.output is not None:
         require_writable(args.output)
-    language, limits = with_letters(load_assumed(args)), limits_of(args)
+    language, limits = with_letters(spec), limits_of(args)
     if language.context is not None:
         print_note(f"the model's context is {language.context:,}, so its language has no longer word")
     if limits.timeout:
@@ -66,5 +65,6 @@ def _print_bounds(bounds: DepthBounds, alphabet: Alphabet, written: str | None) 
     else:
         where = f"it is in {written}" if written else "-o FILE writes it"
         print(f"a {kind}model of depth {bounds.upper} is proved equal; {where}")
+    print("the bounds are for models without positions, start or end token")
     if bounds.reason:
         print(f"the bounds did not meet: {bounds.reason}")

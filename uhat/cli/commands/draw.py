@@ -8,7 +8,7 @@ import re
 
 from automata.support.errors import InputError, Place
 from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_specs
-from uhat.cli.files import OutputFile
+from uhat.cli.destination import add_destination, settle_output
 from uhat.cli.output import Exit, deliver_as
 from uhat.formats import format_for
 from uhat.insides.drawing import FIGURE_FORMATS, draw_run
@@ -19,9 +19,7 @@ EXAMPLE = "uhat draw examples/dyck2.uhat llrlrr --rows before,after,inner -o tra
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument("word", metavar="WORD", help="such as abba, or 'req ack'")
-    parser.add_argument(
-        "-o", "--output", type=OutputFile, metavar="FILE", help="write there (default: standard output)"
-    )
+    add_destination(parser, "write there (default: standard output)")
     parser.add_argument(
         "--to", choices=FIGURE_FORMATS, help="latex is TikZ (default: by the extension of -o, else svg)"
     )
@@ -30,11 +28,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    (model,) = settle_output(args, load_specs(args, args.spec))
     name = format_for(args.to, args.output)
     if name is None and os.path.splitext(args.output or "")[1]:
         raise InputError("a figure must end in .svg or .tex", "rename it, or give --to", Place(args.output))
     name = name or "svg"
-    (model,) = load_specs(args, args.spec)
     deliver_as(name, draw_run(model, model.alphabet.word(args.word), name, args.rows), args)
     return Exit.YES
 

@@ -7,7 +7,7 @@ import argparse
 from automata.support.source import Source
 from automata.support.writing import require_writable
 from uhat.cli.arguments import add_reading_options, limits_of, load_specs
-from uhat.cli.files import OutputFile
+from uhat.cli.destination import add_destination, settle_output
 from uhat.cli.inquiries import MODEL_HELP
 from uhat.cli.output import Exit, deliver_as
 from uhat.formats import render
@@ -21,14 +21,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "condition", metavar="CONDITION", help="a name of the model, or a condition on its names"
     )
-    parser.add_argument("-o", "--output", type=OutputFile, metavar="FILE", help="write the formula there")
+    add_destination(parser, "write the formula there")
     add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    (model,), limits = settle_output(args, load_specs(args, args.spec)), limits_of(args)
     if args.output not in (None, "-"):
         require_writable(args.output)
-    (model,), limits = load_specs(args, args.spec), limits_of(args)
     formula = condition_to_ltl(model, Source.of_text(args.condition, "<condition>"), limits)
     deliver_as("ltl", render(formula, "ltl", limits), args)
     return Exit.YES

@@ -22,6 +22,7 @@ from uhat.learning.samples import random_words
 from uhat.learning.settings import MAX_LENGTH, MAX_TRIALS, TRIALS, Settings
 from uhat.loading import load_together
 from uhat.model.layers import Mask, Tie
+from uhat.model.transduction import Transduction
 
 if TYPE_CHECKING:
     from uhat.learning.network import Transformer
@@ -72,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--softmax-words must be from 0 to {MAX_TRIALS:,}")
     if args.assume is not None and args.against is None:
         raise InputError("--assume needs --against")
-    if args.file_or_symbol is None or args.against is None:
+    if args.file_or_symbol is None:
         weights.require_model_output(args.output)
     network = original = _network(args)
     from uhat.learning.agreement import float_disagreements, on_witness
@@ -83,6 +84,11 @@ def run(args: argparse.Namespace) -> int:
 
     limits.check_size(sum(tensor.numel() for tensor in network.parameters()), "the model")
     model = unrounded = network_to_model(network)
+    if args.file_or_symbol in (network.outputs or ()):
+        raise InputError(
+            "a network with outputs is imported whole, so --output cannot choose one",
+            "leave it out, and then give it to uhat equiv with the imported model",
+        )
     goal = _goal(args, model)
     weights.require_model_output(args.output)  # Only the SPEC tells what --output is.
     if args.quantize:
@@ -176,9 +182,10 @@ def _goal(args: argparse.Namespace, model: Language) -> Goal | None:
     options = options_of(args)
     options = replace(options, alphabet=options.alphabet or model.alphabet)
     references = [args.against] if args.assume is None else [args.against, args.assume]
-    _, spec, *assumed = align(
-        [model, *settle_output(args, load_together(references, options, args.notation))]
-    )
+    given = load_together(references, options, args.notation)
+    if not isinstance(model, Transduction):  # Else the outputs are compared whole, and --output is a file.
+        given = settle_output(args, given)
+    _, spec, *assumed = align([model, *given])
     return goal_for(model, spec, next(iter(assumed), None), options.limits)
 
 

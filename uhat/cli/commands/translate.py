@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-from functools import reduce
 
-from automata.combination import restricted
 from automata.support.errors import InputError
 from automata.support.writing import require_writable
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_operands
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
 from uhat.cli.assumption import add_assumption
-from uhat.cli.destination import add_destination, settle_output
+from uhat.cli.destination import add_destination, load_settled
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
 from uhat.formats import JSON_FORMATS, format_for, render
 from uhat.minimizing import MINIMIZE_SECONDS, minimized
@@ -52,8 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    given, assume = load_operands(args, [args.spec])
-    language = reduce(restricted, settle_output(args, [*given, *filter(None, [assume])]))
+    language = load_settled(args)
     args.to = format_for(args.to, args.output)
     if args.to is None:
         raise InputError("no format is given", f"give --to with one of: {', '.join(WRITABLE)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from automata.exports.tikz import escape_latex
 from automata.support.limits import Limits
@@ -10,6 +11,9 @@ from ltl.formula import Op, atom
 from ltl.syntax.spelling import Spelling
 from uhat.model.layers import Mask, Tie
 from uhat.notations.brasp.expressions import Reference, period
+from uhat.notations.brasp.lines import Line
+from uhat.notations.brasp.names import Names
+from uhat.notations.brasp.output_program import OutputProgram
 from uhat.notations.brasp.program import Program
 
 _SIGNS = {
@@ -28,6 +32,13 @@ _MASKS = {
     Mask.FROM: r"j \ge i",
     Mask.ALL: "1",
 }
+
+
+def write_output_program_latex(program: OutputProgram, limits: Limits) -> str:
+    """It ends in a line `Y_x` for each output x, which holds exactly where x is put out."""
+    names = Names(line.name for line in program.lines)
+    closing = (Line(names.fresh(f"Y_{x}"), program.ending_in([x]).lines[-1].value) for x in program.symbols)
+    return write_brasp_latex(replace(program.body, lines=(*program.lines, *closing)), limits)
 
 
 def write_brasp_latex(program: Program, limits: Limits) -> str:
