@@ -77,13 +77,18 @@ RIVALS = (
 
 def encodings(operands: Sequence[Language], stem: Path) -> dict[str, Path]:
     """Write the question in each format that can hold it."""
-    question, limits = Question("empty" if len(operands) == 1 else "equiv", tuple(operands)), Limits()
-    circuit = question.circuit(limits)
+    question, limits = (
+        Question.about("empty" if len(operands) == 1 else "equiv", operands, None, None),
+        Limits(),
+    )
+    circuit = question.circuit(limits, count_length=True)
     writers = {
         ".aig": lambda: write_aiger(circuit, limits),
         ".mona": lambda: write_mona(circuit, limits).encode(),
         ".ltlf": lambda: _for_spot([to_ltl(operand, limits) for operand in operands], limits).encode(),
     }
+    if question.max_length is not None:  # A model has a context, which only the circuit heeds.
+        del writers[".ltlf"]
     files = {}
     for suffix, write in writers.items():
         try:
