@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 
 from automata.alphabet import Letter
-from automata.checking.portfolio import prepare
+from automata.checking.portfolio import prepare, translate_question
 from automata.checking.properties import Properties
 from automata.checking.question import Kind, Question, Side
 from automata.checking.result import Result
@@ -119,9 +119,9 @@ def _compare_tables(question: Question, standing: Standing, engine: str | None) 
 def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:
     """Translates and searches for a moment, which settles small questions without another process."""
     with suppress(LimitReached):  # A route may still answer.
-        translation = partial(prepare, question, standing.request, engine)
-        if engine is None and (properties := try_briefly(translation, _SMALL_SECONDS)):
-            standing.adopt(properties)
+        translation = partial(translate_question, question, standing.request)
+        if engine is None and (circuit := try_briefly(translation, _SMALL_SECONDS)):
+            standing.adopt(prepare(question, standing.request, engine, circuit))
 
 
 def _run_letters(question: Question, standing: Standing, engine: str | None) -> None:

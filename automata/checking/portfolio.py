@@ -37,9 +37,15 @@ def glance(properties: Properties) -> None:
                 properties.record(prop, ENGINES[name].option, advance(search))
 
 
-def prepare(question: Question, request: Request, engine: str | None) -> Properties:
-    """All that the engines wait for: the circuit, a glance at it, and its reduction."""
-    properties = Properties(question.circuit(request.limits, count_length=request.certify), request)
+def translate_question(question: Question, request: Request) -> Circuit:
+    return question.circuit(request.limits, count_length=request.certify)
+
+
+def prepare(
+    question: Question, request: Request, engine: str | None, circuit: Circuit | None = None
+) -> Properties:
+    """All that the engines wait for: the circuit unless it is given, a glance at it, and its reduction."""
+    properties = Properties(circuit or translate_question(question, request), request)
     if engine is None:
         glance(properties)
     if properties.open:
