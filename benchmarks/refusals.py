@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import resource
 import sys
 import tempfile
@@ -105,7 +106,8 @@ def main() -> None:
             before = cpu_seconds()
             run = measure([sys.executable, "-m", "uhat", "info", str(path), *options], lambda: 30, 4000)
             seconds = "stopped" if run.stopped else f"{cpu_seconds() - before:.2f}"
-            message = run.output.partition("\n")[0].partition("error: ")[2] or "NOT REFUSED"
+            refusal = re.match("(?:error|unknown): (.*)", run.output)
+            message = refusal[1] if refusal else "NOT REFUSED"
             print(f"| {name} | {seconds} | {run.megabytes:.0f} | {message[:90]} |", flush=True)
 
 
