@@ -45,7 +45,7 @@ PARTS = {
         {
             "tie rule": ("argmax.py", "forwards == (head.tie", "forwards != (head.tie"),
             "tie rule of formulas": ("formula.py", "head.tie is Tie.LEFTMOST", "head.tie is Tie.RIGHTMOST"),
-            "mask": ("argmax.py", "head.mask in (Mask.UP_TO, Mask.FROM)", "head.mask is Mask.UP_TO"),
+            "mask": ("argmax.py", "head.mask in (Mask.UP_TO, Mask.FROM)", "head.mask is not Mask.ALL"),
             "mask of formulas": ("formula.py", "if mask is Mask.BEFORE:", "if mask is Mask.UP_TO:"),
             "strict acceptance": ("arithmetic.py", "sums[-1] > 0", "sums[-1] >= 0"),
         },
