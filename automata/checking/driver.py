@@ -126,8 +126,10 @@ def _glance_if_small(question: Question, standing: Standing, engine: str | None)
 
 def _run_letters(question: Question, standing: Standing, engine: str | None) -> None:
     """Runs the words of one letter for a moment. On a huge model that costs less than any route's set-up."""
+    if engine is not None or standing.properties:
+        return
     request, deadline = standing.request, time.process_time() + _RUNNING_SECONDS
-    for code in range(question.alphabet.size if engine is None and not standing.properties else 0):
+    for code in range(question.alphabet.size):
         if side := question.replay([question.alphabet.letter(code)]):
             standing.verdict = Verdict("search", Found.of_word([code], request), side, replayed=True)
         if side or time.process_time() > deadline:

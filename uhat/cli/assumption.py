@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from automata.language import Language
-from uhat.cli.arguments import LastCounts, load_specs
+from uhat.cli.arguments import LastCounts, load_operands
 
 
 def add_assumption(
@@ -14,8 +14,7 @@ def add_assumption(
     parser.add_argument("--assume", action=LastCounts, metavar="SPEC", help=meaning)
 
 
-def load_assumed(args: argparse.Namespace, *, rejected: bool = False) -> Language:
-    """The assumed words that SPEC accepts, or with `rejected` those that it rejects."""
-    language, *assumed = load_specs(args, args.spec, *([] if args.assume is None else [args.assume]))
-    language = ~language if rejected else language
-    return language & assumed[0] if assumed else language
+def load_assumed(args: argparse.Namespace) -> Language:
+    """The assumed words that SPEC accepts."""
+    (language,), assume = load_operands(args, [args.spec])
+    return language if assume is None else language & assume

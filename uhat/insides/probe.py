@@ -21,6 +21,7 @@ from uhat.model.gadgets import Gadgets
 from uhat.model.graph import ONE, Graph, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Attention, Mask, NamedValue, Number, Tie
+from uhat.model.merging import at_some_letter
 from uhat.model.model import Model
 from uhat.model.operators import Operators
 from uhat.model.transducer import Transducer
@@ -93,7 +94,7 @@ class Probe:
         gadgets = Gadgets(graph, self.limits)
         found = test(gadgets, self.value)
         if self._skipped:
-            found = gadgets.all_positive([found, 1 - graph.table(dict.fromkeys(self._skipped, 1))])
+            return GraphModel(graph, at_some_letter(found, gadgets, self.frame), self.frame)
         heads = {node.head for k in graph.cone([found]) if isinstance(node := graph.nodes[k], Read)}
         if all(graph.heads[k].mask.is_causal for k in heads) and not (self.frame.marks or assuming):
             # What follows a position changes nothing there, so a shortest word ends at that position.
