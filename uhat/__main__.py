@@ -8,7 +8,9 @@ def main() -> int:
         gc.set_threshold(200_000)  # Collections during the imports would find nothing.
         from uhat.cli.main import main
 
-        return main()
+        code = main()
+        gc.freeze()  # Nor would those at the exit.
+        return code
     except KeyboardInterrupt:
         return 130
 

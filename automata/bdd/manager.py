@@ -7,11 +7,14 @@ import resource
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from oxidd.bcdd import BCDDFunction, BCDDManager
-from oxidd.util import BooleanOperator
-
+from automata.support.extras import submodules_only
 from automata.support.limits import Limits
 from automata.support.processes.budget import memory_limit
+
+# To learn its own version, oxidd loads 50 modules, which takes as long as a small question does.
+with submodules_only("oxidd"):
+    from oxidd.bcdd import BCDDFunction, BCDDManager
+    from oxidd.util import BooleanOperator
 
 __all__ = ["AND", "Bdd", "Bdds", "fold", "support"]
 

@@ -29,8 +29,8 @@ from automata.support.processes.briefly import try_briefly
 from automata.support.status import report_known
 
 ENGINE_OPTIONS = (*dict.fromkeys(engine.option for engine in ENGINES.values()), *ROUTES)
-_SMALL_SECONDS = 0.3
-_RUNNING_SECONDS = 0.005
+_SMALL_SECONDS = 0.1
+_RUNNING_SECONDS = 0.002
 
 
 def decide(
@@ -76,7 +76,7 @@ def _is_plain(span: object) -> bool:
 
 def _answer(question: Question, request: Request, engine: str | None) -> Result:
     standing = Standing(request, question.max_length)
-    for step in (_force_route, _compare_tables, _glance_if_small, _run_letters, _race):
+    for step in (_force_route, _compare_tables, _run_letters, _glance_if_small, _race):
         if not standing.settled:
             step(question, standing, engine)
     verdict = standing.verdict or _combine_properties(question, standing, engine)
@@ -116,17 +116,9 @@ def _compare_tables(question: Question, standing: Standing, engine: str | None) 
             standing.verdict = Verdict("explicit", found, word.side if word else "left")
 
 
-def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:
-    """Translates and searches for a moment, which settles small questions without another process."""
-    with suppress(LimitReached):  # A route may still answer.
-        translation = partial(translate_question, question, standing.request)
-        if engine is None and (circuit := try_briefly(translation, _SMALL_SECONDS)):
-            standing.adopt(prepare(question, standing.request, engine, circuit))
-
-
 def _run_letters(question: Question, standing: Standing, engine: str | None) -> None:
-    """Runs the words of one letter for a moment. On a huge model that costs less than any route's set-up."""
-    if engine is not None or standing.properties:
+    """Runs the words of one letter for a moment, which costs less than loading a compiler or a route."""
+    if engine is not None:
         return
     request, deadline = standing.request, time.process_time() + _RUNNING_SECONDS
     for code in range(question.alphabet.size):
@@ -134,6 +126,14 @@ def _run_letters(question: Question, standing: Standing, engine: str | None) -> 
             standing.verdict = Verdict("search", Found.of_word([code], request), side, replayed=True)
         if side or time.process_time() > deadline:
             return
+
+
+def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:
+    """Translates and searches for a moment, which settles small questions without another process."""
+    with suppress(LimitReached):  # A route may still answer.
+        translation = partial(translate_question, question, standing.request)
+        if engine is None and (circuit := try_briefly(translation, _SMALL_SECONDS)):
+            standing.adopt(prepare(question, standing.request, engine, circuit))
 
 
 def _race(question: Question, standing: Standing, engine: str | None) -> None:

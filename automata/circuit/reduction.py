@@ -76,14 +76,15 @@ def reduce(reduction: Reduction, *, thorough: bool = False) -> Reduction:
     """Turn sticky error latches into constraints, and merge equal and constant latches."""
     from automata.circuit.redundancy import doomed_latches, equal_latches
 
-    for _ in range(_ROUNDS):
-        before = len(reduction.steps)
+    for turn in range(_ROUNDS):
         doomed, late = doomed_latches(reduction.circuit)
         if doomed:
             reduction = reduction.rewritten({}, doomed, late)
+        elif turn:
+            break  # Only a new constraint can make more latches equal.
         if twins := equal_latches(reduction.circuit, thorough=thorough):
             reduction = reduction.rewritten(twins)
-        if len(reduction.steps) == before:
+        elif not doomed:
             break
     return reduction
 

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import operator
 import random
+from collections.abc import Callable
 from itertools import pairwise
 
 from automata.circuit.circuit import Circuit
 from automata.circuit.cnf import Solver
 from automata.circuit.gates import FALSE
+from automata.support.limits import Exhausted
 
 _SAMPLES = 256
 # Solver calls times circuit size. Past these a reduction would cost more than it saves.
 _QUICK_WORK = 200_000
 _MOST_WORK = 20_000_000
+_FEWEST_ROUNDS = 8
+_MOST_MISSES = 3  # Under a tight constraint, hardly a random step is allowed.
+
+Classes = list[list[int]]
 
 
 def doomed_latches(circuit: Circuit) -> tuple[list[int], list[int]]:
@@ -68,34 +74,75 @@ def equal_latches(circuit: Circuit, *, thorough: bool) -> dict[int, int | None]:
 
     All start equal. A class splits when a step from a state that respects the classes tells its
     members apart (van Eijk, "Sequential Equivalence Checking Based on Structural Similarities").
+    Random steps split many classes at once, and the solver looks for the steps that they miss.
     """
-    if circuit.latches * _size(circuit) > (_MOST_WORK if thorough else _QUICK_WORK):
+    rounds = (_MOST_WORK if thorough else _QUICK_WORK) // _size(circuit)
+    if rounds < min(_FEWEST_ROUNDS, circuit.latches):
         return {}
+    rng, misses, solver_step = random.Random(0), 0, _solver_step(circuit)
+    classes = [list(range(-1, circuit.latches))]  # Index -1 is the constant.
+    while len(classes) <= circuit.latches:
+        finer = _split(classes, _random_steps(circuit, classes, rng)) if misses < _MOST_MISSES else classes
+        if len(finer) == len(classes):
+            misses += 1
+            try:
+                after = solver_step(classes)
+            except Exhausted:
+                break
+            if after is None:
+                return {k: first if first >= 0 else None for first, *others in classes for k in others}
+            finer = _split(classes, after)
+        rounds -= 1
+        # A long delay line loses one latch a round, and would use up all rounds for nothing.
+        if rounds * (len(finer) - len(classes)) < max(map(len, finer)) - 1:
+            break
+        classes = finer
+    return {}
+
+
+def _split(classes: Classes, values: list[int]) -> Classes:
+    parts: dict[tuple[int, int], list[int]] = {}
+    for members in classes:
+        for k in members:
+            parts.setdefault((members[0], values[k]), []).append(k)
+    return list(parts.values())
+
+
+def _random_steps(circuit: Circuit, classes: Classes, rng: random.Random) -> list[int]:
+    """The next values of each latch, and last of the constant, with a bit for each step."""
+    # Enough that each letter occurs a few times.
+    count = _SAMPLES + 16 * min(circuit.alphabet.size, _SAMPLES)
+    state = [0] * circuit.latches
+    for members in classes[1:]:  # The first holds the constant.
+        value = rng.getrandbits(count)
+        for k in members:
+            state[k] = value
+    inputs = [rng.getrandbits(count) for _ in range(circuit.inputs)]
+    samples = circuit.evaluate(inputs + state, (1 << count) - 1, operator.and_)
+    return [*(samples[literal] & samples[circuit.constraint] for literal in circuit.next), 0]
+
+
+def _solver_step(circuit: Circuit) -> Callable[[Classes], list[int] | None]:
+    """A function that gives the next values in a step that splits a class, or None if no step does."""
     solver = Solver()
     values = solver.step(circuit)
     solver.require(values[circuit.constraint])
-    # Index -1 is the constant.
     now = [*(values[circuit.latch(k)] for k in range(circuit.latches)), FALSE]
     after = [*(values[literal] for literal in circuit.next), FALSE]
-    solver.encode(after)
-    classes = [list(range(-1, circuit.latches))]
-    while classes := [members for members in classes if len(members) > 1]:
+
+    def step(classes: Classes) -> list[int] | None:
         # Neighbours are compared, so that most pairs survive a split and keep their gates.
         pairs = [pair for members in classes for pair in pairwise(members)]
+        solver.encode(after[k] for pair in pairs for k in pair)
         assumed = solver.variable()
         solver.require(assumed ^ 1, *(solver.differ(after[j], after[k]) for j, k in pairs))
         broken = solver.attempt(assumed, *(solver.differ(now[j], now[k]) ^ 1 for j, k in pairs))
         if broken is None:
-            return {}
-        if not broken:
-            return {k: first if first >= 0 else None for first, *others in classes for k in others}
+            raise Exhausted
         solver.require(assumed ^ 1)
-        classes = [
-            [k for k in members if solver.value(after[k]) == side]
-            for members in classes
-            for side in (False, True)
-        ]
-    return {}
+        return list(map(solver.value, after)) if broken else None
+
+    return step
 
 
 def _size(circuit: Circuit) -> int:

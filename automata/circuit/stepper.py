@@ -34,6 +34,7 @@ class Stepper:
     def __init__(self, circuit: Circuit) -> None:
         self._latches = circuit.latches
         self._width = 8 * (circuit.latches // 8 + 1)
+        self._mask = (1 << self._width) - 1
         size = circuit.alphabet.size
         columns = {node: format(bits, f"0{size}b")[::-1] for node, bits in _letter_functions(circuit).items()}
         signatures: dict[tuple[str, ...], int] = {}
@@ -53,8 +54,7 @@ class Stepper:
     def moves(self, state: int) -> list[Move]:
         """For each class that the constraint allows, in alphabet order."""
         allowed, accepted, shared, packed = self._step(state)
-        width = self._width
-        mask = (1 << width) - 1
+        width, mask = self._width, self._mask
         moves = []
         while allowed:
             lowest = allowed & -allowed
@@ -62,6 +62,11 @@ class Stepper:
             shift = lowest.bit_length() - 1
             moves.append((shift // width, shared | packed >> shift & mask, accepted & lowest != 0))
         return moves
+
+    def successor(self, state: int, number: int) -> int:
+        """After a letter of the class `number`, which the constraint must allow."""
+        _, _, shared, packed = self._step(state)
+        return shared | packed >> number * self._width & self._mask
 
     def union(self, states: Iterable[int]) -> StateSet:
         def define(graph: Gates, latches: list[int]) -> int:

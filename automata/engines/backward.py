@@ -76,14 +76,13 @@ def _walk(system: System, steps: list[Bdd]) -> list[int]:
 
     def allows(step: Bdd, code: int) -> bool:
         while (variable := step.node_var()) is not None:
-            value = code >> bits[variable] if variable in bits else state >> system.latch_of[variable]
-            step = (step.cofactor_true() if value & 1 else step.cofactor_false()) or step
+            value = code & 1 << bits[variable] if variable in bits else state & 1 << system.latch_of[variable]
+            step = (step.cofactor_true() if value else step.cofactor_false()) or step
         return step.valid()
 
     for step in steps:
-        number, state = next(
-            (n, target) for n, target, _ in stepper.moves(state) if allows(step, stepper.letters[n])
-        )
+        number = next(n for n, code in enumerate(stepper.letters) if allows(step, code))
+        state = stepper.successor(state, number)
         word.append(stepper.letters[number])
     return word
 

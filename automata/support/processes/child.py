@@ -111,13 +111,18 @@ class Child:
             total = max(total, sum(held.pss for held in usage) + own.pss - own.rss)
         return total / 2**20
 
+    def kill(self) -> None:
+        """End the child without waiting for it. Its descendants end with their parents."""
+        if not self._stopped:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+
     def stop(self) -> str:
-        """End the child, and say how it ended. Its descendants end with their parents."""
+        """End the child, wait for it, and say how it ended."""
         if self._stopped:
             return "stopped"
+        self.kill()
         self._stopped = True
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(self.pid, signal.SIGKILL)
         os.close(self.descriptor)
         if self._feeder is not None:
             os.close(self._feeder)

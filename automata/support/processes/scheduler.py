@@ -17,7 +17,7 @@ from typing import Any, Self, TypeVar
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 from automata.support.notes import note
-from automata.support.processes.budget import POLL_SECONDS, memory_limit
+from automata.support.processes.budget import POLL_SECONDS, memory_limit, seconds_to_fill
 from automata.support.processes.child import Child
 from automata.support.status import report_known
 
@@ -56,7 +56,7 @@ class Scheduler:
         self._megabytes = _MEMORY_SHARE * memory_limit(limits)
         self._selector = selectors.DefaultSelector()
         self._slice_start = time.monotonic()
-        self._next_weighing = self._slice_start + POLL_SECONDS
+        self._next_weighing = self._slice_start + max(POLL_SECONDS, seconds_to_fill(self._megabytes / 2))
         self._owner = os.getpid()
         self._handles_suspension = False
 
@@ -68,6 +68,8 @@ class Scheduler:
         return self
 
     def __exit__(self, *fault: object) -> None:
+        for child in self._children.values():
+            child.kill()  # So that they free their memory side by side.
         for job in list(self.jobs):
             self.remove(job)
         self._selector.close()
