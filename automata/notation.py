@@ -8,13 +8,11 @@ on first use, so a command loads only what it runs.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True, kw_only=True)
-class Notation:
+class Notation(NamedTuple):
     extensions: tuple[str, ...] = ()
     prefix: str | None = None  # Of a SPEC that is given inline, such as `ltl:`.
 
@@ -33,9 +31,9 @@ class Notation:
     # have both, and circuits then use `encode`.
     encode: str | None = None
     lowers_to: str | None = None
-    to: Mapping[str, str] = field(default_factory=dict)  # Each is `translate(language, limits)`.
+    to: Mapping[str, str] = {}  # Each is `translate(language, limits)`.
 
-    show: Mapping[str, str] = field(default_factory=dict)  # For "html", "svg" or "text": `show(language)`.
+    show: Mapping[str, str] = {}  # For "html", "svg" or "text": `show(language)`.
 
 
 NOTATIONS: dict[str, Notation] = {}

@@ -5,7 +5,6 @@ A set of positions is an integer, whose lowest bit is the first position.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from automata.alphabet import Word
@@ -15,8 +14,8 @@ from ltl.formula import PAST, Formula, Op, postorder, residue
 def positions(roots: Sequence[Formula], word: Word) -> list[int]:
     """For each root, the positions where it holds. A subformula's are dropped after their last use."""
     order = postorder(*roots)
-    uses = Counter(arg for f in order for arg in f.args)
-    uses.update(roots)
+    last_reader: dict[Formula, Formula | None] = {arg: f for f in order for arg in f.args}
+    last_reader.update(dict.fromkeys(roots))
     atoms = _occurrences({f.name for f in order if f.op is Op.ATOM}, word)
     everywhere = (1 << len(word)) - 1
     holds: dict[Formula, int] = {}
@@ -29,9 +28,8 @@ def positions(roots: Sequence[Formula], word: Word) -> list[int]:
             continue
         holds[f] = _apply(f.op, everywhere, *[holds[arg] for arg in f.args])
         for arg in f.args:
-            uses[arg] -= 1
-            if not uses[arg]:
-                del holds[arg]
+            if last_reader[arg] is f:
+                holds.pop(arg, None)  # It may be both operands.
     return [holds[root] for root in roots]
 
 

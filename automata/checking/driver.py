@@ -30,6 +30,7 @@ from automata.support.status import report_known
 
 ENGINE_OPTIONS = (*dict.fromkeys(engine.option for engine in ENGINES.values()), *ROUTES)
 _SMALL_SECONDS = 0.1
+_FORMULA_SECONDS = 1  # The translation of a formula is linear, so no route is quicker.
 _RUNNING_SECONDS = 0.002
 
 
@@ -130,9 +131,11 @@ def _run_letters(question: Question, standing: Standing, engine: str | None) -> 
 
 def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:
     """Translates and searches for a moment, which settles small questions without another process."""
+    formulas = all(language.kind == "ltl" for language in question.languages)
+    seconds = _FORMULA_SECONDS if formulas else _SMALL_SECONDS
     with suppress(LimitReached):  # A route may still answer.
         translation = partial(translate_question, question, standing.request)
-        if engine is None and (circuit := try_briefly(translation, _SMALL_SECONDS)):
+        if engine is None and (circuit := try_briefly(translation, seconds)):
             standing.adopt(prepare(question, standing.request, engine, circuit))
 
 

@@ -25,14 +25,16 @@ class _Share(NamedTuple):
     head_start: float = 0  # Seconds. Most questions are settled within these.
 
 
+_TRIAL_SECONDS = 0.15  # Enough for an engine to show its pace.
+
 # On two cores, the leading engine gets about one core and a route about half of one. The engines of two
 # properties divide their weights.
-_TRANSLATION = _Share(12, 12, 1)
+_TRANSLATION = _Share(10, 10, 0.4)
 _ROUTE = _Share(9, 1)
-_FAVOURITE = _Share(9, 7, 1)
-_RUNNER_UP = _Share(4, 0.75, 0.3)
-_INDUCTIVE = _Share(3, 3, 0.3)
-_OTHER = _Share(2, 0.75)
+_FAVOURITE = _Share(9, 7, 0.6)
+_RUNNER_UP = _Share(4, 0.75, _TRIAL_SECONDS)
+_INDUCTIVE = _Share(3, 3, _TRIAL_SECONDS)
+_OTHER = _Share(2, 0.75, _TRIAL_SECONDS)
 _LEAD = 5  # Added for the engine that has got furthest, and again for the one that advances fastest.
 
 _ROUTE_LENGTHS = 30  # A route that has ruled out nothing yet is credited with so many.

@@ -77,7 +77,10 @@ class _Race:
     def enter_engines(self, properties: Properties, *, checker: bool = False) -> None:
         self.standing.adopt(properties)
         for prop in properties.open:
-            for rank, name in enumerate(ranked_engines(prop, self.engine, checker=checker)):
+            names = ranked_engines(prop, self.engine, checker=checker)
+            if properties.request.max_length and not self.engine:
+                names.remove("abc")  # It would only run a second `bmc`.
+            for rank, name in enumerate(names):
                 self.enter(Entrant.engine(name, prop, properties.request, rank))
 
     def run(self) -> None:

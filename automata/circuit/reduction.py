@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from automata.circuit.builder import CircuitBuilder
@@ -22,8 +22,7 @@ class _Pass(NamedTuple):
     doomed: Sequence[int]
 
 
-@dataclass(frozen=True)
-class Reduction:
+class Reduction(NamedTuple):
     circuit: Circuit
     steps: tuple[_Pass, ...] = ()
 

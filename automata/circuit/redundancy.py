@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import random
-from collections.abc import Callable
 from itertools import pairwise
 
 from automata.circuit.circuit import Circuit
@@ -45,13 +44,14 @@ def doomed_latches(circuit: Circuit) -> tuple[list[int], list[int]]:
     pairs = {k: (values[circuit.latch(k)], values[circuit.next[k]]) for k in candidates}
     solver.encode([accept, *(after for _, after in pairs.values())])
     doomed, late = [], []
+    escapes: bool | None = True
     for _ in range(_MOST_WORK // _size(circuit)):
         if not pairs:
             break
         k = next(iter(pairs))
         latch, after = pairs.pop(k)
-        # With many latches set, one accepting step clears them all.
-        solver.prefer(other for other, _ in pairs.values())
+        if escapes:  # Then others may too. With many latches set, one accepting step clears them all.
+            solver.prefer(other for other, _ in pairs.values())
         answers = (solver.attempt(latch, goal) for goal in (accept, after ^ 1))
         escapes = next((answer for answer in answers if answer is not False), False)
         if escapes:
@@ -79,14 +79,15 @@ def equal_latches(circuit: Circuit, *, thorough: bool) -> dict[int, int | None]:
     rounds = (_MOST_WORK if thorough else _QUICK_WORK) // _size(circuit)
     if rounds < min(_FEWEST_ROUNDS, circuit.latches):
         return {}
-    rng, misses, solver_step = random.Random(0), 0, _solver_step(circuit)
+    rng, misses, prover = random.Random(0), 0, None
     classes = [list(range(-1, circuit.latches))]  # Index -1 is the constant.
     while len(classes) <= circuit.latches:
         finer = _split(classes, _random_steps(circuit, classes, rng)) if misses < _MOST_MISSES else classes
         if len(finer) == len(classes):
             misses += 1
+            prover = prover or _Prover(circuit)
             try:
-                after = solver_step(classes)
+                after = prover.splitting_step(classes)
             except Exhausted:
                 break
             if after is None:
@@ -122,15 +123,17 @@ def _random_steps(circuit: Circuit, classes: Classes, rng: random.Random) -> lis
     return [*(samples[literal] & samples[circuit.constraint] for literal in circuit.next), 0]
 
 
-def _solver_step(circuit: Circuit) -> Callable[[Classes], list[int] | None]:
-    """A function that gives the next values in a step that splits a class, or None if no step does."""
-    solver = Solver()
-    values = solver.step(circuit)
-    solver.require(values[circuit.constraint])
-    now = [*(values[circuit.latch(k)] for k in range(circuit.latches)), FALSE]
-    after = [*(values[literal] for literal in circuit.next), FALSE]
+class _Prover:
+    def __init__(self, circuit: Circuit) -> None:
+        self.solver = Solver()
+        values = self.solver.step(circuit)
+        self.solver.require(values[circuit.constraint])
+        self.now = [*(values[circuit.latch(k)] for k in range(circuit.latches)), FALSE]
+        self.after = [*(values[literal] for literal in circuit.next), FALSE]
 
-    def step(classes: Classes) -> list[int] | None:
+    def splitting_step(self, classes: Classes) -> list[int] | None:
+        """The next values in a step that splits a class, or None if no step does."""
+        solver, now, after = self.solver, self.now, self.after
         # Neighbours are compared, so that most pairs survive a split and keep their gates.
         pairs = [pair for members in classes for pair in pairwise(members)]
         solver.encode(after[k] for pair in pairs for k in pair)
@@ -141,8 +144,6 @@ def _solver_step(circuit: Circuit) -> Callable[[Classes], list[int] | None]:
             raise Exhausted
         solver.require(assumed ^ 1)
         return list(map(solver.value, after)) if broken else None
-
-    return step
 
 
 def _size(circuit: Circuit) -> int:

@@ -14,8 +14,8 @@ from automata.support.quoting import QUOTED, listing, quote, quote_if_needed, sh
 from automata.support.source import LOOKALIKES, Source
 
 _BLANKS = re.escape("".join(odd for odd, plain in LOOKALIKES.items() if plain == " "))
-_ITEM = re.compile(rf"""[\s,{_BLANKS}]*(?:({QUOTED})|([^\s,{_BLANKS}'"‘’“”„][^\s,{_BLANKS}]*)|(.))?""")
-_PUNCTUATED = re.compile(r"([:=])|[ \t]*([{\[])(?=\w).*\w[\]}]\s*$")
+_ITEM = rf"""[\s,{_BLANKS}]*(?:({QUOTED})|([^\s,{_BLANKS}'"‘’“”„][^\s,{_BLANKS}]*)|(.))?"""
+_PUNCTUATED = r"([:=])|[ \t]*([{\[])(?=\w).*\w[\]}]\s*$"
 QUOTED_OR_COMMENT = rf"""{QUOTED}|[#'"].*"""
 
 
@@ -64,13 +64,13 @@ def read_symbols(source: Source, start: int, end: int, *, comments: bool = True)
     symbols: dict[str, None] = {}
     at = start
     commas, split_name = False, ""
-    if comments and (odd := _PUNCTUATED.match(source.text, start, end)):
+    if comments and (odd := re.compile(_PUNCTUATED).match(source.text, start, end)):
         mark = odd.lastindex or 0
         hint = f"list the symbols bare, as in: alphabet a b; or write the symbol as '{odd[mark]}'"
         raise source.error(odd.start(mark), f"this {odd[mark]} could be a symbol or punctuation", hint)
     if comments and (first := source.text[start:end].split(maxsplit=1)[:1]) in ([":"], ["="]):
         note(f"the {first[0]} that opens the list is read as a symbol")
-    while (item := _ITEM.match(source.text, at, end)) and item.lastindex:
+    while (item := re.compile(_ITEM).match(source.text, at, end)) and item.lastindex:
         offset, at = item.start(item.lastindex), item.end()
         if item[3]:
             raise unclosed_quote(source, offset)

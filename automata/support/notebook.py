@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from html import escape
 from typing import Literal, NamedTuple
 
 NOTHING = "-"  # The cell of a head that sees no position.
@@ -32,6 +31,8 @@ def table_html(caption: str, rows: list[TableRow]) -> str:
 
 def listing_html(title: str, text: str) -> str:
     """A title over preformatted text, of which only the start is shown when it is long."""
+    from html import escape
+
     lines = text.rstrip("\n").split("\n")
     shown = [line[:_MOST_COLUMNS] + " ..." * (len(line) > _MOST_COLUMNS) for line in lines[:_MOST_LINES]]
     if len(lines) > _MOST_LINES:
@@ -41,6 +42,8 @@ def listing_html(title: str, text: str) -> str:
 
 
 def _row_html(row: TableRow) -> str:
+    from html import escape
+
     cells = "".join(f'<td style="{_style(row, cell)}">{escape(cell)}</td>' for cell in row.cells)
     return f'<tr><th style="text-align:left">{escape(row.label)}</th>{cells}</tr>'
 
