@@ -111,7 +111,18 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         )
 
 
-class LastCounts(argparse.Action):
+def add_assumption(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--assume", action=_LastCounts, metavar="SPEC", help=meaning)
+
+
+def add_language(parser: argparse.ArgumentParser, meaning: str = SPEC_HELP) -> None:
+    """For a command about the words of one SPEC, which `load_language` then gives."""
+    parser.add_argument("spec", metavar="SPEC", help=meaning)
+    add_assumption(parser, "keep only the words of this SPEC")
+    add_reading_options(parser)
+
+
+class _LastCounts(argparse.Action):
     """For an option that users may expect to add up when it is repeated."""
 
     def __call__(
@@ -154,15 +165,20 @@ def options_of(args: argparse.Namespace) -> ReadOptions:
     return replace(options, limits=limits_of(args))
 
 
-def load_specs(args: argparse.Namespace, *references: str) -> list[Language]:
-    """The operands, over one alphabet."""
-    return load_together(references, options_of(args), args.notation, asking=True)
-
-
 def load_operands(
     args: argparse.Namespace, references: Sequence[str]
 ) -> tuple[list[Language], Language | None]:
-    """The operands, and the assumption if there is one."""
-    assumed = [] if args.assume is None else [args.assume]
+    """The operands over one alphabet, and the assumption if there is one. This settles `--output`."""
+    assumed = [] if vars(args).get("assume") is None else [args.assume]
     languages = load_together([*references, *assumed], options_of(args), args.notation, asking=True)
+    if vars(args).get("file_or_symbol") is not None:
+        from uhat.cli.destination import settle_output
+
+        languages = settle_output(args, languages)
     return languages[: len(references)], languages[-1] if assumed else None
+
+
+def load_language(args: argparse.Namespace) -> Language:
+    """The one SPEC of a command, within its `--assume`."""
+    (language,), assume = load_operands(args, [args.spec])
+    return language if assume is None else language & assume

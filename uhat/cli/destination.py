@@ -7,11 +7,8 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from functools import reduce
 
-from automata.combination import restricted
 from automata.language import Language
-from uhat.cli.arguments import load_operands
 from uhat.cli.files import OutputFile
 from uhat.model.transduction import Transduction
 
@@ -48,9 +45,3 @@ def settle_output(args: argparse.Namespace, languages: Sequence[Language]) -> li
 
     args.output = args.certain_file
     return select_output(languages, args.file_or_symbol, "; to name a file, give -o")
-
-
-def load_settled(args: argparse.Namespace) -> Language:
-    """The one SPEC of a command, within its `--assume`. This settles `--output`."""
-    given, assume = load_operands(args, [args.spec])
-    return reduce(restricted, settle_output(args, [*given, *filter(None, [assume])]))

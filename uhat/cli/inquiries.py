@@ -6,8 +6,7 @@ import argparse
 
 from automata.checking.driver import ENGINE_OPTIONS
 from automata.language import Language
-from uhat.cli.arguments import add_reading_options, limits_of, load_operands, positive
-from uhat.cli.assumption import add_assumption
+from uhat.cli.arguments import add_assumption, add_reading_options, limits_of, load_operands, positive
 from uhat.insides.inquiry import Inquiry
 
 MODEL_HELP = "a model or a B-RASP program; any other SPEC is first translated to a model"

@@ -14,13 +14,13 @@ from automata.support.errors import InputError, Place
 from automata.support.writing import require_writable, write_file
 from uhat.cli.arguments import (
     SPEC_HELP,
+    add_assumption,
     add_reading_options,
     integer,
     limits_of,
     load_operands,
     positive,
 )
-from uhat.cli.assumption import add_assumption
 from uhat.cli.files import EvidenceFile, input_paths
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.deciding import decide_any

@@ -9,7 +9,7 @@ from automata.checking.reproof import check_or_prove_again
 from automata.language import Language
 from automata.support.numbers import format_number
 from automata.support.source import Source
-from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
+from uhat.cli.arguments import add_assumption, add_reading_options, limits_of, load_operands
 from uhat.cli.output import Exit, print_json
 from uhat.model.transduction import Transduction
 
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "specs", nargs="+", metavar="SPEC", help="the operands of the question, in their order"
     )
-    parser.add_argument("--assume", action=LastCounts, metavar="SPEC", help="the assumption of the question")
+    add_assumption(parser, "the assumption of the question")
     add_reading_options(parser)
 
 

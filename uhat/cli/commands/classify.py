@@ -10,8 +10,7 @@ from automata.algebra.classes import CLASSES
 from automata.alphabet import Alphabet
 from automata.support.numbers import counted
 from uhat.classification import class_report
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
-from uhat.cli.assumption import add_assumption, load_assumed
+from uhat.cli.arguments import add_language, limits_of, load_language
 from uhat.cli.output import Exit, print_json
 from uhat.facts import note_context
 from uhat.refutations import refutation_text
@@ -30,13 +29,11 @@ _FACTS: dict[str, Callable[[Any], str]] = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
-    add_assumption(parser)
-    add_reading_options(parser)
+    add_language(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    language = load_assumed(args)
+    language = load_language(args)
     note_context(language)
     report = class_report(language, limits_of(args))
     if args.json:

@@ -7,8 +7,7 @@ import argparse
 from automata.counting.methods import count_words
 from automata.support.errors import InputError
 from automata.support.numbers import format_number
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, positive
-from uhat.cli.assumption import add_assumption, load_assumed
+from uhat.cli.arguments import add_language, limits_of, load_language, positive
 from uhat.cli.output import Exit, print_facts
 from uhat.facts import note_context
 from uhat.translation import to_compact_dfa
@@ -17,19 +16,17 @@ EXAMPLE = "uhat count 're:.*ab' --length 200"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument("--length", type=positive, metavar="N", help="count the words of this length")
     parser.add_argument(
         "--series", action="store_true", help="give the generating function and the growth rate"
     )
-    add_assumption(parser)
-    add_reading_options(parser)
+    add_language(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.length is None and not args.series:
         raise InputError("there is nothing to count", "give --length N, --series or both")
-    language, limits = load_assumed(args), limits_of(args)
+    language, limits = load_language(args), limits_of(args)
     note_context(language, None if args.series else args.length)
     facts: dict[str, object] = {}
     if args.length is not None:

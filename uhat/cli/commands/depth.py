@@ -9,9 +9,8 @@ from dataclasses import replace
 from automata.alphabet import Alphabet
 from automata.support.errors import InputError
 from automata.support.writing import require_writable, write_file
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
-from uhat.cli.assumption import add_assumption
-from uhat.cli.destination import add_destination, load_settled
+from uhat.cli.arguments import add_language, limits_of, load_language
+from uhat.cli.destination import add_destination
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.depth.bounds import DepthBounds, depth_bounds
 from uhat.formats import format_for, render
@@ -21,15 +20,13 @@ EXAMPLE = "uhat depth 're:.*aba.*' -o shallow.uhat"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument("--causal", action="store_true", help="allow only the masks j<i and j<=i")
     add_destination(parser, "write the shallowest model (.uhat or .json)")
-    add_assumption(parser)
-    add_reading_options(parser)
+    add_language(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    spec = load_settled(args)
+    spec = load_language(args)
     notation = format_for(None, args.output) or "uhat"
     if args.output == "-" or notation not in ("uhat", "json"):
         raise InputError(f"the model cannot be written to {args.output}", "name a .uhat or a .json file")

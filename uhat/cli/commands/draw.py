@@ -7,8 +7,8 @@ import os
 import re
 
 from automata.support.errors import InputError, Place
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_specs
-from uhat.cli.destination import add_destination, settle_output
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_language
+from uhat.cli.destination import add_destination
 from uhat.cli.output import Exit, deliver_as
 from uhat.formats import format_for
 from uhat.insides.drawing import FIGURE_FORMATS, draw_run
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    (model,) = settle_output(args, load_specs(args, args.spec))
+    model = load_language(args)
     name = format_for(args.to, args.output)
     if name is None and os.path.splitext(args.output or "")[1]:
         raise InputError("a figure must end in .svg or .tex", "rename it, or give --to", Place(args.output))

@@ -6,8 +6,8 @@ import argparse
 
 from automata.support.source import Source
 from automata.support.writing import require_writable
-from uhat.cli.arguments import add_reading_options, limits_of, load_specs
-from uhat.cli.destination import add_destination, settle_output
+from uhat.cli.arguments import add_reading_options, limits_of, load_language
+from uhat.cli.destination import add_destination
 from uhat.cli.inquiries import MODEL_HELP
 from uhat.cli.output import Exit, deliver_as
 from uhat.formats import render
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    (model,), limits = settle_output(args, load_specs(args, args.spec)), limits_of(args)
+    model, limits = load_language(args), limits_of(args)
     if args.output not in (None, "-"):
         require_writable(args.output)
     formula = condition_to_ltl(model, Source.of_text(args.condition, "<condition>"), limits)

@@ -13,8 +13,7 @@ from automata.reading.symbols import listed_symbols
 from automata.support.errors import InputError
 from automata.support.status import report_known
 from uhat.cli import weights
-from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
-from uhat.cli.assumption import add_assumption
+from uhat.cli.arguments import add_assumption, add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.destination import settle_output
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.learning.goals import Goal, goal_for, longest_word

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from automata.support.quoting import quote_if_needed
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_specs
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, load_language
 from uhat.cli.output import Exit, print_facts
 from uhat.facts import language_facts
 
@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    (language,) = load_specs(args, args.spec)
+    language = load_language(args)
     facts = language_facts(language)
     if not args.json:
         for key in facts.keys() & {"alphabet", "propositions", "outputs"}:

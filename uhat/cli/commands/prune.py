@@ -7,7 +7,7 @@ import sys
 
 from automata.support.errors import InputError
 from automata.support.writing import require_writable
-from uhat.cli.destination import add_destination, settle_output
+from uhat.cli.destination import add_destination
 from uhat.cli.inquiries import MODEL_HELP, add_inquiry_options, load_inquiry
 from uhat.cli.output import Exit, deliver_as
 from uhat.formats import format_for, render
@@ -35,7 +35,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     model, inquiry = load_inquiry(args)
-    (model,) = settle_output(args, [model])
     name, to_stdout = format_for(args.to, args.output) or "uhat", args.output in (None, "-")
     if name not in _FORMATS:
         raise InputError(f"a pruned model is not written as {name}", "write it to a .uhat or a .json file")

@@ -12,7 +12,7 @@ from automata.support.notes import note
 from automata.support.numbers import format_number
 from automata.support.source import LOOKALIKES, Source
 from automata.trace import Trace, printable
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_specs
+from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, load_language
 from uhat.cli.output import Exit, print_json
 from uhat.model.frame import Frame
 from uhat.model.transduction import Transduction
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("there is no word to run", "give words after the SPEC, or --words FILE")
     if args.spec == args.words == "-":
         raise InputError("the SPEC and the words cannot both come from standard input")
-    (language,) = load_specs(args, args.spec)
+    language = load_language(args)
     words: list[Word] = [_word(text, language.alphabet) for text in args.typed]
     for number, word in enumerate(words, 1):
         Frame(context=language.context).require_fit(word, Place(f"<word {number}>"))

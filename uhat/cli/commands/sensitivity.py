@@ -13,8 +13,7 @@ from automata.alphabet import Alphabet
 from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.numbers import format_number
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of, positive
-from uhat.cli.assumption import add_assumption, load_assumed
+from uhat.cli.arguments import SPEC_HELP, add_language, limits_of, load_language, positive
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.plotting import require_plottable
@@ -32,9 +31,6 @@ Part = tuple[dict[str, object], list[str]]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "spec", metavar="SPEC", help=f"{SPEC_HELP}; or fn:parity, fn:majority, fn:first, fn:sparse-parity:M"
-    )
-    parser.add_argument(
         "--length", required=True, type=_lengths, metavar="N", help="a length, or A..B for a table of lengths"
     )
     parser.add_argument(
@@ -43,8 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=OutputFile, metavar="FILE", help="also draw the result, as .png, .svg or .pdf"
     )
-    add_assumption(parser)
-    add_reading_options(parser)
+    add_language(parser, f"{SPEC_HELP}; or fn:parity, fn:majority, fn:first, fn:sparse-parity:M")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -54,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--fourier takes one length", "give --length N")
     if args.plot:
         require_plottable(args.plot)
-    language, limits = load_assumed(args), limits_of(args)
+    language, limits = load_language(args), limits_of(args)
     analysis = analyze(language, limits)
     facts, text = _range(args, analysis, limits) if many else _one_length(args, analysis, language.alphabet)
     zero_facts, zero_text = _zeros(analysis, language.alphabet)

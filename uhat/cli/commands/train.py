@@ -8,9 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from automata.support.writing import require_writable, write_file
 from uhat.cli import weights
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_operands
-from uhat.cli.assumption import add_assumption
-from uhat.cli.destination import settle_output
+from uhat.cli.arguments import (
+    SPEC_HELP,
+    add_assumption,
+    add_reading_options,
+    integer,
+    limits_of,
+    load_operands,
+)
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, progress_bar
 from uhat.learning.settings import Settings
@@ -58,7 +63,6 @@ def run(args: argparse.Namespace) -> int:
     if args.weights:
         require_writable(args.weights)
     ((language,), assume), limits = load_operands(args, [args.spec]), limits_of(args)
-    language, *assumed = settle_output(args, [language, *filter(None, [assume])])
     weights.require_model_output(args.output)
     weights.load_torch()
     from uhat.learning.training import Trainer
@@ -70,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         if args.weights:
             write_file(args.weights, write_weights(trained.network))
 
-    trainer = Trainer(language, settings, limits, progress_bar, assume=next(iter(assumed), None))
+    trainer = Trainer(language, settings, limits, progress_bar, assume=assume)
     for trained in trainer.rounds(args.repair, keep):
         if not args.json:
             print("\n".join(_lines(trained, trainer)), flush=True)

@@ -6,9 +6,8 @@ import argparse
 
 from automata.support.errors import InputError
 from automata.support.writing import require_writable
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, limits_of
-from uhat.cli.assumption import add_assumption
-from uhat.cli.destination import add_destination, load_settled
+from uhat.cli.arguments import add_language, limits_of, load_language
+from uhat.cli.destination import add_destination
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
 from uhat.formats import JSON_FORMATS, format_for, render
 from uhat.minimizing import MINIMIZE_SECONDS, minimized
@@ -19,7 +18,6 @@ EXAMPLE = "uhat translate 're:(ab)+' --to uhat -o pairs.uhat"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument(
         "--to",
         choices=WRITABLE,
@@ -45,12 +43,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"search for a smallest formula, for {MINIMIZE_SECONDS:g} s or most of --timeout",
     )
-    add_assumption(parser)
-    add_reading_options(parser)
+    add_language(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    language = load_settled(args)
+    language = load_language(args)
     args.to = format_for(args.to, args.output)
     if args.to is None:
         raise InputError("no format is given", f"give --to with one of: {', '.join(WRITABLE)}")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_operands, positive
-from uhat.cli.assumption import add_assumption
+from uhat.cli.arguments import add_language, integer, limits_of, load_operands, positive
 from uhat.cli.output import Exit, print_json, print_note
 from uhat.word_lists import list_words
 
@@ -13,7 +12,6 @@ EXAMPLE = "uhat words 're:(a|bb)+' --sample --length 12 --count 5 --seed 1"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument(
         "-n", "--count", type=positive, default=10, metavar="N", help="how many (default: 10)"
     )
@@ -23,8 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=integer, metavar="N", help="for --sample (default: 0)")
     parser.add_argument("--rejected", action="store_true", help="give words that SPEC rejects")
-    add_assumption(parser)
-    add_reading_options(parser)
+    add_language(parser)
 
 
 def run(args: argparse.Namespace) -> int:
