@@ -76,3 +76,10 @@ def test_import_does_not_compare_all_outputs_of_a_network_with_one_of_a_model(cl
     save_weights(to_module(program), tmp_path / "w.safetensors")
     result = cli("import", "w.safetensors", "-o", "m.json", "--against", INCREMENT, "--output", "1")
     assert result.returncode == 2 and "uhat equiv" in result.stderr
+
+
+def test_it_must_be_writable_only_if_it_is_a_file(cli, tmp_path):
+    (tmp_path / "1").mkdir()
+    assert cli("translate", INCREMENT, "--to", "regex", "--output", "1").returncode == 0
+    refused = cli("translate", "re:ab", "--to", "regex", "--output", "1")
+    assert refused.returncode == 2 and "it is a folder" in refused.stderr

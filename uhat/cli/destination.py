@@ -9,6 +9,7 @@ import argparse
 from collections.abc import Sequence
 
 from automata.language import Language
+from automata.support.writing import require_writable
 from uhat.cli.files import OutputFile
 from uhat.model.transduction import Transduction
 
@@ -39,9 +40,11 @@ def add_destination(parser: argparse.ArgumentParser, meaning: str) -> None:
 
 def settle_output(args: argparse.Namespace, languages: Sequence[Language]) -> list[Language]:
     """The languages that the command is about. From here on, `args.output` is the file or None."""
-    if args.file_or_symbol is None or not any(isinstance(x, Transduction) for x in languages):
-        return list(languages)
-    from uhat.outputs.last_output import select_output
+    if args.file_or_symbol is not None and any(isinstance(x, Transduction) for x in languages):
+        from uhat.outputs.last_output import select_output
 
-    args.output = args.certain_file
-    return select_output(languages, args.file_or_symbol, "; to name a file, give -o")
+        args.output = args.certain_file
+        languages = select_output(languages, args.file_or_symbol, "; to name a file, give -o")
+    if args.output not in (None, "-"):
+        require_writable(args.output)
+    return list(languages)

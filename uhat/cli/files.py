@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 from automata.support.errors import InputError, Place
-from automata.support.writing import is_stream
+from automata.support.writing import is_stream, require_writable
 from uhat.cli.output import print_note
 
 _INPUTS = ("spec", "left", "right", "assume", "against", "weights", "family")
@@ -34,10 +34,14 @@ def input_paths(args: Namespace) -> set[str]:
 
 @contextmanager
 def guarding_files(args: Namespace) -> Iterator[None]:
-    """Refuse two outputs in one file. If an output replaces an input, keep the input beside it."""
+    """Refuse an output that cannot be written, and two in one file. Keep a copy of a replaced input."""
     outputs: dict[str, str] = {}
     for path in vars(args).values():
-        if isinstance(path, OutputFile) and path != "-" and not is_stream(path):
+        if not isinstance(path, OutputFile) or path == "-":
+            continue
+        if path != vars(args).get("file_or_symbol"):  # That is left to `settle_output`.
+            require_writable(path)
+        if not is_stream(path):
             earlier = outputs.setdefault(os.path.realpath(path), path)
             if earlier is not path and not isinstance(path, EvidenceFile):
                 raise InputError(

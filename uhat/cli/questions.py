@@ -11,7 +11,7 @@ from automata.checking.question import Kind
 from automata.checking.result import Result
 from automata.language import Language
 from automata.support.errors import InputError, Place
-from automata.support.writing import require_writable, write_file
+from automata.support.writing import write_file
 from uhat.cli.arguments import (
     SPEC_HELP,
     add_assumption,
@@ -47,8 +47,10 @@ def add_question_options(parser: argparse.ArgumentParser) -> None:
 def ask(kind: str, operands: Sequence[Language], assume: Language | None, args: argparse.Namespace) -> Result:
     """Decide, and write the certificate."""
     certify = args.certificate is not None
-    if certify:
-        _require_own_file(args)
+    if certify and (args.certificate == "-" or os.path.realpath(args.certificate) in input_paths(args)):
+        raise InputError(
+            "the certificate needs a file of its own", "choose another path", Place(args.certificate)
+        )
     result = decide_any(
         kind,
         operands,
@@ -65,14 +67,6 @@ def ask(kind: str, operands: Sequence[Language], assume: Language | None, args: 
     elif certify:
         print_note("no certificate was written, since the answer is not yes")
     return result
-
-
-def _require_own_file(args: argparse.Namespace) -> None:
-    if args.certificate == "-" or os.path.realpath(args.certificate) in input_paths(args):
-        raise InputError(
-            "the certificate needs a file of its own", "choose another path", Place(args.certificate)
-        )
-    require_writable(args.certificate)
 
 
 def announce(result: Result, args: argparse.Namespace) -> Exit:

@@ -9,7 +9,6 @@ import shutil
 import sys
 from dataclasses import fields
 
-from automata.support.writing import require_writable
 from uhat.cli.arguments import integer, limits_of, options_of, positive
 from uhat.cli.destination import add_destination, settle_output
 from uhat.cli.files import OutputFile
@@ -55,11 +54,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     plan = SweepPlan(**{option.name: getattr(args, option.name) for option in fields(SweepPlan)})
     members = members_of(args.family, args.ns, args.param, options_of(args).parameters)
+    settle_output(args, [members.with_outputs] if members.with_outputs else [])
     if members.with_outputs:
-        settle_output(args, [members.with_outputs])
         members = members.selecting(args.file_or_symbol)
-    if args.output is not None:
-        require_writable(args.output)
     table = plan.measure(members, args.ns, limits_of(args), progress_bar)
     if args.json:
         print_json(table_json(args.family, table))

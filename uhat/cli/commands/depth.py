@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from automata.alphabet import Alphabet
 from automata.support.errors import InputError
-from automata.support.writing import require_writable, write_file
+from automata.support.writing import write_file
 from uhat.cli.arguments import add_language, limits_of, load_language
 from uhat.cli.destination import add_destination
 from uhat.cli.output import Exit, print_json, print_note
@@ -30,8 +30,6 @@ def run(args: argparse.Namespace) -> int:
     notation = format_for(None, args.output) or "uhat"
     if args.output == "-" or notation not in ("uhat", "json"):
         raise InputError(f"the model cannot be written to {args.output}", "name a .uhat or a .json file")
-    if args.output is not None:
-        require_writable(args.output)
     language, limits = with_letters(spec), limits_of(args)
     if language.context is not None:
         print_note(f"the model's context is {language.context:,}, so its language has no longer word")

@@ -7,7 +7,6 @@ import argparse
 from automata.checking.result import Result
 from automata.language import Language
 from automata.support.errors import InputError
-from automata.support.writing import require_writable
 from uhat.cli.arguments import SPEC_HELP, load_operands
 from uhat.cli.files import EvidenceFile
 from uhat.cli.output import deliver, print_note
@@ -24,12 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     (language,), assume = load_operands(args, [args.spec])
-    if args.svg is not None:
-        if language.kind != "tiling":
-            raise InputError(
-                "--svg draws the witness of a tiling", "for an automaton use: uhat translate --to svg"
-            )
-        require_writable(args.svg)
+    if args.svg is not None and language.kind != "tiling":
+        raise InputError(
+            "--svg draws the witness of a tiling", "for an automaton use: uhat translate --to svg"
+        )
     result = ask("empty", [language], assume, args)
     grid = _draw(language, result, args) if language.kind == "tiling" else None
     code = announce(result, args)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 
 from automata.support.source import Source
-from automata.support.writing import require_writable
 from uhat.cli.arguments import add_reading_options, limits_of, load_language
 from uhat.cli.destination import add_destination
 from uhat.cli.inquiries import MODEL_HELP
@@ -27,8 +26,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     model, limits = load_language(args), limits_of(args)
-    if args.output not in (None, "-"):
-        require_writable(args.output)
     formula = condition_to_ltl(model, Source.of_text(args.condition, "<condition>"), limits)
     deliver_as("ltl", render(formula, "ltl", limits), args)
     return Exit.YES

@@ -6,7 +6,6 @@ import argparse
 import sys
 
 from automata.support.errors import InputError
-from automata.support.writing import require_writable
 from uhat.cli.destination import add_destination
 from uhat.cli.inquiries import MODEL_HELP, add_inquiry_options, load_inquiry
 from uhat.cli.output import Exit, deliver_as
@@ -38,8 +37,6 @@ def run(args: argparse.Namespace) -> int:
     name, to_stdout = format_for(args.to, args.output) or "uhat", args.output in (None, "-")
     if name not in _FORMATS:
         raise InputError(f"a pruned model is not written as {name}", "write it to a .uhat or a .json file")
-    if not to_stdout:
-        require_writable(args.output)
     pruning = prune_model(model, inquiry, heads_only=args.heads_only)
     deliver_as(name, render(pruning.model, name, inquiry.limits), args, **pruning.to_json())
     if not args.json:

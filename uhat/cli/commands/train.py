@@ -6,7 +6,7 @@ import argparse
 from dataclasses import Field, fields
 from typing import TYPE_CHECKING, Any
 
-from automata.support.writing import require_writable, write_file
+from automata.support.writing import write_file
 from uhat.cli import weights
 from uhat.cli.arguments import (
     SPEC_HELP,
@@ -60,8 +60,6 @@ def _flag(option: Field[Any]) -> dict[str, Any]:
 
 def run(args: argparse.Namespace) -> int:
     settings = Settings(**{option.name: getattr(args, option.name) for option in fields(Settings)})
-    if args.weights:
-        require_writable(args.weights)
     ((language,), assume), limits = load_operands(args, [args.spec]), limits_of(args)
     weights.require_model_output(args.output)
     weights.load_torch()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 
 from automata.support.errors import InputError
-from automata.support.writing import require_writable
 from uhat.cli.arguments import add_language, limits_of, load_language
 from uhat.cli.destination import add_destination
 from uhat.cli.output import Exit, deliver, deliver_as, print_note
@@ -56,8 +55,6 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--flat and --minimize apply to formulas", "use them with --to ltl")
     if args.fragment and args.to not in ("uhat", "json"):
         raise InputError("--fragment applies to models", "use it with --to uhat or --to json")
-    if args.output not in (None, "-"):
-        require_writable(args.output)
     limits = limits_of(args)
     if args.to == "latex" and language.notation == "brasp" and not args.minimize:
         print_note("this draws the program's DFA; --to brasp-latex typesets the program itself")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 
 from automata.support.errors import InputError
-from automata.support.writing import require_writable
 from ltl.formula import FALSE
 from uhat.cli.arguments import integer, limits_of
 from uhat.cli.files import OutputFile
@@ -49,8 +48,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     limits = limits_of(args)
     args.to = format_for(args.to, args.output) or "uhat"
-    for path in filter(None, (args.output, args.rival)):
-        require_writable(path)
     if args.rival == (args.output or "-"):
         raise InputError("--rival and the witness would go to the same place", "give each its own file")
     program, tiling = family_member(args.family, args.n, args.to, limits)
