@@ -25,10 +25,22 @@ class Exit(IntEnum):
     INTERRUPTED = 130
     CLOSED_PIPE = 141
 
+    @staticmethod
+    def of(answer: bool | None) -> Exit:
+        return Exit.UNKNOWN if answer is None else Exit.YES if answer else Exit.NO
+
 
 def print_json(document: Mapping[str, object]) -> None:
     """A report, with the notes so far."""
     print(json.dumps({**document, "notes": _notes}, ensure_ascii=False))
+
+
+def print_report(args: Namespace, document: Mapping[str, object], text: object) -> None:
+    """The document with `--json`, and else the text."""
+    if args.json:
+        print_json(document)
+    else:
+        print(text)
 
 
 def print_facts(facts: Mapping[str, object], *, as_json: bool) -> None:

@@ -7,7 +7,6 @@ import os
 from collections.abc import Sequence
 
 from automata.checking.driver import ENGINE_OPTIONS
-from automata.checking.question import Kind
 from automata.checking.result import Result
 from automata.language import Language
 from automata.support.errors import InputError, Place
@@ -22,7 +21,7 @@ from uhat.cli.arguments import (
     positive,
 )
 from uhat.cli.files import EvidenceFile, input_paths
-from uhat.cli.output import Exit, print_json, print_note
+from uhat.cli.output import Exit, print_note, print_report
 from uhat.deciding import decide_any
 
 
@@ -70,11 +69,8 @@ def ask(kind: str, operands: Sequence[Language], assume: Language | None, args: 
 
 
 def announce(result: Result, args: argparse.Namespace) -> Exit:
-    if args.json:
-        print_json(result.to_json())
-    else:
-        print(result)
-    return Exit.UNKNOWN if result.answer is None else Exit.YES if result.answer else Exit.NO
+    print_report(args, result.to_json(), result)
+    return Exit.of(result.answer)
 
 
 def _span(text: str) -> slice:
@@ -90,5 +86,6 @@ def configure_comparison(parser: argparse.ArgumentParser) -> None:
     add_question_options(parser)
 
 
-def compare(kind: Kind, args: argparse.Namespace) -> Exit:
-    return announce(ask(kind, *load_operands(args, [args.left, args.right]), args), args)
+def compare(args: argparse.Namespace) -> Exit:
+    """Run `equiv`, `subset` or `predicts`."""
+    return announce(ask(args.command, *load_operands(args, [args.left, args.right]), args), args)

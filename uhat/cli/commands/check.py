@@ -10,7 +10,7 @@ from automata.language import Language
 from automata.support.numbers import format_number
 from automata.support.source import Source
 from uhat.cli.arguments import add_assumption, add_reading_options, limits_of, load_operands
-from uhat.cli.output import Exit, print_json
+from uhat.cli.output import Exit, print_report
 from uhat.model.transduction import Transduction
 
 EXAMPLE = """uhat equiv 'ltl:b & Y a' 're:.*ab' --certificate proof.json
@@ -48,8 +48,5 @@ def run(args: argparse.Namespace) -> int:
             f"valid: {_CLAIMS[asked or question.kind]}, for {'the assumed ' * bool(args.assume)}words {scope}"
         )
         facts = {"question": asked or question.kind, "max_length": bound, "reproved": reproved}
-    if args.json:
-        print_json({"valid": fault is None, **facts})
-    else:
-        print(text)
+    print_report(args, {"valid": fault is None, **facts}, text)
     return Exit.NO if fault else Exit.YES

@@ -11,7 +11,7 @@ from automata.alphabet import Alphabet
 from automata.support.numbers import counted
 from uhat.classification import class_report
 from uhat.cli.arguments import add_language, limits_of, load_language
-from uhat.cli.output import Exit, print_json
+from uhat.cli.output import Exit, print_report
 from uhat.facts import note_context
 from uhat.refutations import refutation_text
 
@@ -36,14 +36,11 @@ def run(args: argparse.Namespace) -> int:
     language = load_language(args)
     note_context(language)
     report = class_report(language, limits_of(args))
-    if args.json:
-        print_json(report)
-    else:
-        _print_table(report, language.alphabet)
+    print_report(args, report, _table(report, language.alphabet))
     return Exit.UNKNOWN if any(report[name] is None for name in CLASSES) else Exit.YES
 
 
-def _print_table(report: dict[str, Any], alphabet: Alphabet) -> None:
+def _table(report: dict[str, Any], alphabet: Alphabet) -> str:
     rows = [
         (kind.title, f"{_ANSWERS[report[name]]:3}  {_explanation(report['evidence'][name], alphabet)}")
         for name, kind in CLASSES.items()
@@ -57,8 +54,7 @@ def _print_table(report: dict[str, Any], alphabet: Alphabet) -> None:
         rows.append(("fragment", f"{fragment['name']}: {fragment['languages']}"))
         rows.append(("emptiness there", f"{fragment['emptiness']} ({fragment['source']})"))
     width = max(len(title) for title, _ in rows)
-    for title, text in rows:
-        print(f"{title:{width}}  {text}")
+    return "\n".join(f"{title:{width}}  {text}" for title, text in rows)
 
 
 def _explanation(evidence: dict[str, Any], alphabet: Alphabet) -> str:

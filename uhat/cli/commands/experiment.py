@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import asdict
 
 from uhat.cli.arguments import integer, limits_of, positive
-from uhat.cli.output import Exit, print_json, print_note, progress_bar
+from uhat.cli.output import Exit, print_note, print_report, progress_bar
 from uhat.experiments.api import prepare_experiment, seeds_from
 from uhat.experiments.settings import STUDIES, read_settings, show_setting
 from uhat.experiments.tables import summarize, summary_cell
@@ -41,16 +41,11 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar(args.name, experiment.steps) as advance:
         rows = experiment.run(advance)
     summary = summarize(rows, experiment.study.conditions, experiment.study.measures)
-    if args.json:
-        facts = {"experiment": args.name, "settings": asdict(settings), "seeds": seeds}
-        print_json(facts | {"rows": rows, "summary": summary})
-    else:
-        print(aligned([list(summary[0]), *(list(map(summary_cell, line.values())) for line in summary)]))
-        print(
-            f"seed {seeds[0]}"
-            if len(seeds) == 1
-            else f"mean ±standard deviation over seeds {seeds[0]} to {seeds[-1]}"
-        )
+    facts = {"experiment": args.name, "settings": asdict(settings), "seeds": seeds}
+    table = aligned([list(summary[0]), *(list(map(summary_cell, line.values())) for line in summary)])
+    over_seeds = f"mean ±standard deviation over seeds {seeds[0]} to {seeds[-1]}"
+    caption = f"seed {seeds[0]}" if len(seeds) == 1 else over_seeds
+    print_report(args, facts | {"rows": rows, "summary": summary}, f"{table}\n{caption}")
     sys.stdout.flush()
     print_note(f"wrote {experiment.table} and {experiment.plot}")
     return Exit.YES

@@ -15,7 +15,7 @@ from automata.support.status import report_known
 from uhat.cli import weights
 from uhat.cli.arguments import add_assumption, add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.destination import settle_output
-from uhat.cli.output import Exit, print_json, print_note
+from uhat.cli.output import Exit, print_note, print_report
 from uhat.learning.goals import Goal, goal_for, longest_word
 from uhat.learning.samples import random_words
 from uhat.learning.settings import MAX_LENGTH, MAX_TRIALS, TRIALS, Settings
@@ -130,12 +130,8 @@ def run(args: argparse.Namespace) -> int:
         lines.append(str(report))
     elif is_stock:
         lines.append(f"{NOT_PROVED}, and it was not tested")
-    if args.json:
-        print_json(facts)
-    else:
-        print("\n".join(lines))
-    answer = True if verdict is None else verdict.answer
-    return {True: Exit.YES, False: Exit.NO, None: Exit.UNKNOWN}[answer]
+    print_report(args, facts, "\n".join(lines))
+    return Exit.of(True if verdict is None else verdict.answer)
 
 
 def _network(args: argparse.Namespace) -> Transformer:

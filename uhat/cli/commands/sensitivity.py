@@ -15,7 +15,7 @@ from automata.support.limits import Limits
 from automata.support.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_language, limits_of, load_language, positive
 from uhat.cli.files import OutputFile
-from uhat.cli.output import Exit, print_json, print_note
+from uhat.cli.output import Exit, print_note, print_report
 from uhat.plotting import require_plottable
 from uhat.sensitivity import plots, report
 from uhat.sensitivity.analysis import Analysis, analyze, average_of, require_length
@@ -53,10 +53,7 @@ def run(args: argparse.Namespace) -> int:
     analysis = analyze(language, limits)
     facts, text = _range(args, analysis, limits) if many else _one_length(args, analysis, language.alphabet)
     zero_facts, zero_text = _zeros(analysis, language.alphabet)
-    if args.json:
-        print_json(facts | zero_facts)
-    else:
-        print("\n\n".join(text + zero_text))
+    print_report(args, facts | zero_facts, "\n\n".join(text + zero_text))
     return Exit.YES
 
 

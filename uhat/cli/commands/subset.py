@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-import argparse
-
-from uhat.cli.questions import compare
+from uhat.cli.questions import compare as run
 from uhat.cli.questions import configure_comparison as configure
 
 __all__ = ["EXAMPLE", "configure", "run"]
 
 EXAMPLE = "uhat subset 're:(ab)+' 'ltl:G(a -> X b)'"
-
-
-def run(args: argparse.Namespace) -> int:
-    return compare("subset", args)

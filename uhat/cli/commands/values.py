@@ -6,7 +6,7 @@ import argparse
 
 from automata.support.source import Source
 from uhat.cli.inquiries import MODEL_HELP, add_inquiry_options, load_inquiry
-from uhat.cli.output import Exit, print_json
+from uhat.cli.output import Exit, print_report
 from uhat.insides.taken_values import find_values
 
 EXAMPLE = "uhat values examples/repeat.uhat gap"
@@ -21,8 +21,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     model, inquiry = load_inquiry(args)
     taken = find_values(model, Source.of_text(args.name, "<name>"), inquiry)
-    if args.json:
-        print_json(taken.to_json())
-    else:
-        print(taken)
+    print_report(args, taken.to_json(), taken)
     return Exit.YES if taken.complete else Exit.UNKNOWN
