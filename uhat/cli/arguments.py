@@ -115,10 +115,10 @@ def add_assumption(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument("--assume", action=_LastCounts, metavar="SPEC", help=meaning)
 
 
-def add_language(parser: argparse.ArgumentParser, meaning: str = SPEC_HELP) -> None:
-    """For a command about the words of one SPEC, which `load_language` then gives."""
+def add_language(parser: argparse.ArgumentParser, meaning: str = SPEC_HELP, use: str = "keep only") -> None:
+    """For a command about the words of one SPEC. `use` says what it does with those of `--assume`."""
     parser.add_argument("spec", metavar="SPEC", help=meaning)
-    add_assumption(parser, "keep only the words of this SPEC")
+    add_assumption(parser, f"{use} the words of this SPEC")
     add_reading_options(parser)
 
 

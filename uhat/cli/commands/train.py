@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from automata.support.writing import write_file
 from uhat.cli import weights
-from uhat.cli.arguments import (
-    SPEC_HELP,
-    add_assumption,
-    add_reading_options,
-    integer,
-    limits_of,
-    load_operands,
-)
+from uhat.cli.arguments import SPEC_HELP, add_language, integer, limits_of, load_operands
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, progress_bar
 from uhat.learning.settings import Settings
@@ -27,9 +20,6 @@ EXAMPLE = "uhat train 're:(ab)+' -o model.json --repair"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "spec", metavar="SPEC", help=f"{SPEC_HELP}; a model with outputs; or a function such as fn:parity"
-    )
     weights.add_model_output(parser)
     parser.add_argument(
         "--weights", type=OutputFile, metavar="FILE", help="also save the PyTorch weights, as .safetensors"
@@ -37,11 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repair", action="store_true", help="train on each counterexample, until the model is proved right"
     )
-    add_assumption(parser, "train and verify only on the words of this SPEC")
     group = parser.add_argument_group("the model and its training")
     for option in fields(Settings):
         group.add_argument("--" + option.name.replace("_", "-"), **_flag(option))
-    add_reading_options(parser)
+    meaning = f"{SPEC_HELP}; a model with outputs; or a function such as fn:parity"
+    add_language(parser, meaning, "train and verify only on")
 
 
 def _flag(option: Field[Any]) -> dict[str, Any]:
