@@ -34,6 +34,7 @@ class HasModel(Protocol):
 
 Spec = Language | HasModel | str | os.PathLike[str]
 Value = TypeVar("Value")
+Answer = TypeVar("Answer", bound=Result)
 _Operand = Language | loading.Text | Callable[[], loading.Text]
 
 
@@ -107,9 +108,8 @@ def check(
     right: Spec | None = None,
     *,
     subset: bool = False,
-    assume: Spec | None = None,
     max_length: int | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[AssumingOptions],
 ) -> bool:
     """Whether a certificate, as JSON text or a path, proves exactly this claim.
 
@@ -120,8 +120,8 @@ def check(
     is_text = isinstance(certificate, str) and certificate.lstrip().startswith("{")
     source = partial(Source.of_text, str(certificate)) if is_text else _later(Source.of_file, certificate)
     kind: Kind = "empty" if right is None else "subset" if subset else "equiv"
-    specs = [spec for spec in (left, right, assume) if spec is not None]
-    return bounded(partial(_proves, source, kind, max_length), specs, options)
+    specs = [left] if right is None else [left, right]
+    return assuming(partial(_proves, source, kind, max_length), specs, options)
 
 
 def to_ltl(
@@ -202,61 +202,60 @@ def _ask(
     kind: str,
     specs: list[Spec],
     *,
-    assume: Spec | None = None,
     max_length: int | None = None,
     engine: str | None = None,
     any_witness: bool = False,
     slice: slice | None = None,
     certificate: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[AssumingOptions],
 ) -> Result:
+    decide = partial(
+        _decide,
+        kind,
+        max_length=max_length,
+        engine=engine,
+        first=not any_witness,
+        span=slice,
+        certify=certificate,
+    )
+    ask = partial(assuming, decide, specs, options, asking=True)
+    return or_unknown(ask, Result, kind, max_length, options.get("assume"))
+
+
+def or_unknown(
+    ask: Callable[[], Answer], kind: type[Answer], question: str, max_length: int | None, assume: Spec | None
+) -> Answer:
+    """The answer, or an unknown one where a limit stops the work."""
     start = time.monotonic()
-    search: dict[str, Any] = {
-        "engine": engine,
-        "first": not any_witness,
-        "span": slice,
-        "certify": certificate,
-    }
-    call = partial(_decide, kind, max_length=max_length, **search)
     try:
-        return bounded(call, specs if assume is None else [*specs, assume], options, asking=True)
+        return ask()
     except LimitReached as stop:
-        seconds, assumed = time.monotonic() - start, assume is not None
-        return Result(
-            question=kind,
-            answer=None,
-            reason=str(stop),
-            seconds=seconds,
-            max_length=max_length,
-            assumed=assumed,
-        )
+        unknown = kind(question=question, answer=None, reason=str(stop), seconds=time.monotonic() - start)
+        return replace(unknown, max_length=max_length, assumed=assume is not None)
 
 
-def _decide(kind: str, *languages: Language, limits: Limits, **search: Any) -> Result:
+def _decide(kind: str, *operands: Language, limits: Limits, **search: Any) -> Result:
     from uhat.deciding import decide_any
 
-    operands, assume = _apart(kind, languages)
-    return decide_any(kind, operands, limits, assume=assume, **search)
+    return decide_any(kind, operands, limits, **search)
 
 
 def _proves(
-    source: Callable[[], Source], kind: Kind, max_length: int | None, *languages: Language, limits: Limits
+    source: Callable[[], Source],
+    kind: Kind,
+    max_length: int | None,
+    *operands: Language,
+    assume: Language | None,
+    limits: Limits,
 ) -> bool:
     from automata.checking.reproof import check_or_prove_again
 
-    operands, assume = _apart(kind, languages)
     if isinstance(operands[0], Transduction):
         from uhat.outputs.questions import certified
 
         (operands, assume, _), kind = certified(operands, assume, limits), "empty"
     question, fault, _ = check_or_prove_again(source(), operands, assume, limits)
     return fault is None and question == Question.about(kind, operands, assume, max_length)
-
-
-def _apart(kind: str, languages: tuple[Language, ...]) -> tuple[tuple[Language, ...], Language | None]:
-    """The operands, and the assumption that may follow them."""
-    operands = 1 if kind == "empty" else 2
-    return languages[:operands], next(iter(languages[operands:]), None)
 
 
 def load_all(specs: Sequence[Spec], options: Mapping[str, Any]) -> list[Language]:
@@ -280,18 +279,29 @@ def bounded(
     return value
 
 
+def assuming(
+    function: Callable[..., Value], specs: Sequence[Spec], options: Mapping[str, Any], *, asking: bool = False
+) -> Value:
+    """As `bounded`. The option `assume` is read with the SPECs, and passed on under its name."""
+    others = dict(options)
+    if (assume := others.pop("assume", None)) is None:
+        return bounded(partial(function, assume=None), specs, others, asking=asking)
+    return bounded(partial(_last_assumed, function), [*specs, assume], others, asking=asking)
+
+
+def _last_assumed(function: Callable[..., Value], *languages: Language, limits: Limits) -> Value:
+    return function(*languages[:-1], assume=languages[-1], limits=limits)
+
+
 def restricted_call(function: Callable[..., Value], spec: Spec, options: Mapping[str, Any]) -> Value:
     """As `bounded`, on the words of `spec` that the option `assume` allows."""
-    others = {name: value for name, value in options.items() if name != "assume"}
-    if (assume := options.get("assume")) is None:
-        return bounded(function, [spec], others)
-    return bounded(partial(_on_intersection, function), [spec, assume], others)
+    return assuming(partial(_on_intersection, function), [spec], options)
 
 
 def _on_intersection(
-    function: Callable[..., Value], language: Language, assume: Language, limits: Limits
+    function: Callable[..., Value], language: Language, assume: Language | None, limits: Limits
 ) -> Value:
-    return function(language & assume, limits=limits)
+    return function(language if assume is None else language & assume, limits=limits)
 
 
 def _on_languages(

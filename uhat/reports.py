@@ -9,7 +9,7 @@ from automata.alphabet import Letter
 from automata.language import Language
 from automata.support.limits import Limits
 from uhat import translation
-from uhat.api import AssumingOptions, Options, Spec, bounded, restricted_call
+from uhat.api import AssumingOptions, Options, Spec, assuming, bounded, restricted_call
 from uhat.facts import language_facts, note_context
 
 
@@ -31,8 +31,7 @@ def words(
     sample: bool = False,
     seed: int | None = None,
     rejected: bool = False,
-    assume: Spec | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[AssumingOptions],
 ) -> list[tuple[Letter, ...]]:
     """The first `count` accepted words, shortest first. With `rejected`, the first that are not accepted.
 
@@ -41,7 +40,7 @@ def words(
     from uhat.word_lists import list_words
 
     listing = partial(list_words, count=count, length=length, sample=sample, seed=seed, rejected=rejected)
-    return bounded(listing, [spec] if assume is None else [spec, assume], options)
+    return assuming(listing, [spec], options)
 
 
 def info(spec: Spec, **options: Unpack[Options]) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any, Literal, TypeVar, Unpack
 
 from automata.language import Language
-from automata.support.errors import InputError, LimitReached
+from automata.support.errors import InputError
 from automata.support.limits import Limits
 from automata.support.source import Source
 from ltl.language import Ltl
-from uhat.api import AssumingOptions, Options, Spec, bounded
+from uhat.api import AssumingOptions, Options, Spec, assuming, bounded, or_unknown
 from uhat.insides.claims import ClaimResult, prove_claim
 from uhat.insides.drawing import draw_run
 from uhat.insides.explanation import condition_to_ltl
@@ -33,19 +33,9 @@ def prove(
     model: Spec, condition: str, *, any_witness: bool = False, **options: Unpack[InquiryOptions]
 ) -> ClaimResult:
     """Does this DSL condition on the model's names hold at each position of every word?"""
-    start = time.monotonic()
     call = partial(prove_claim, condition=_source(condition, "condition"), first=not any_witness)
-    try:
-        return _inquire(call, model, **options)
-    except LimitReached as stop:
-        return ClaimResult(
-            question="prove",
-            answer=None,
-            reason=str(stop),
-            seconds=time.monotonic() - start,
-            max_length=options.get("max_length"),
-            assumed=options.get("assume") is not None,
-        )
+    ask = partial(_inquire, call, model, **options)
+    return or_unknown(ask, ClaimResult, "prove", options.get("max_length"), options.get("assume"))
 
 
 def values(model: Spec, name: str, **options: Unpack[InquiryOptions]) -> TakenValues:
@@ -90,16 +80,13 @@ def _source(text: object, role: str) -> Source:
 def _inquire(
     function: Callable[..., Answer],
     model: Spec,
-    assume: Spec | None = None,
     max_length: int | None = None,
     engine: str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[AssumingOptions],
 ) -> Answer:
     call = partial(_in_child, function, started=time.monotonic(), max_length=max_length, engine=engine)
-    return bounded(call, [model] if assume is None else [model, assume], options, asking=True)
+    return assuming(call, [model], options, asking=True)
 
 
-def _in_child(
-    function: Callable[..., Answer], model: Language, assume: Language | None = None, **settings: Any
-) -> Answer:
-    return function(model, inquiry=Inquiry(assume=assume, **settings))
+def _in_child(function: Callable[..., Answer], model: Language, **settings: Any) -> Answer:
+    return function(model, inquiry=Inquiry(**settings))
