@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeVar
 
 from automata.alphabet import Letter
@@ -64,19 +64,22 @@ def require_length(length: object) -> None:
 
 
 def analyze(language: Language, limits: Limits) -> Analysis:
-    return (_MajorityAnalysis if isinstance(language, Majority) else _RegularAnalysis)(language, limits)
+    return (_MajorityAnalysis if isinstance(language, Majority) else Analysis)(language, limits)
 
 
-class Analysis(ABC):
+class Analysis:
+    """It works on the language's DFA, unrolled to the length in question."""
+
     def __init__(self, language: Language, limits: Limits) -> None:
         self._language, self._limits = language, limits
+        self._unrolled: tuple[Layers, list[LetterStep]] | None = None
 
-    @abstractmethod
     def counts(self, length: int) -> Counts:
         """The number of words of each sensitivity."""
+        return counts_at(*self._steps(length))
 
     def counts_over(self, lengths: range) -> Iterator[Counts]:
-        return map(self.counts, lengths)
+        return counts_over(self._dfa(lengths[-1]), lengths, self._limits)
 
     def profile(self, length: int) -> Profile:
         counts, alphabet = self.counts(length), self._language.alphabet
@@ -96,41 +99,8 @@ class Analysis(ABC):
     def fourier_weights(self, length: int) -> list[Fraction]:
         return self._within_limit("the Fourier weights", lambda e: weights_by_degree(self._layers(length), e))
 
-    @abstractmethod
     def zero_lengths(self) -> LengthSet:
         """The lengths that have a word of sensitivity zero."""
-
-    @abstractmethod
-    def _extreme(self, length: int, greatest: bool) -> Sequence[int]: ...
-
-    @abstractmethod
-    def _influences(self, length: int) -> list[Fraction]: ...
-
-    @abstractmethod
-    def _layers(self, length: int) -> Layers: ...
-
-    def _within_limit(self, what: str, work: Callable[[Effort], Value]) -> Value:
-        try:
-            return work(Effort(self._limits.max_states))
-        except Exhausted:
-            raise LimitReached(
-                f"{what} take more than {self._limits.max_states:,} steps; raise --max-states"
-            ) from None
-
-
-class _RegularAnalysis(Analysis):
-    def __init__(self, language: Language, limits: Limits) -> None:
-        super().__init__(language, limits)
-        self._whole = _modest_dfa(language, limits)
-        self._unrolled: tuple[Layers, list[LetterStep]] | None = None
-
-    def counts(self, length: int) -> Counts:
-        return counts_at(*self._steps(length))
-
-    def counts_over(self, lengths: range) -> Iterator[Counts]:
-        return counts_over(self._dfa(lengths[-1]), lengths, self._limits)
-
-    def zero_lengths(self) -> LengthSet:
         what = "the lengths with a word of sensitivity zero"
         if (dfa := self._whole) is None:
             raise LimitReached(f"{what} need the whole automaton, which is too large; raise --max-states")
@@ -160,15 +130,24 @@ class _RegularAnalysis(Analysis):
 
         return dfa_up_to(self._language, longest, self._limits)
 
+    @cached_property
+    def _whole(self) -> Dfa | None:
+        """The minimal DFA, unless it is so large that short words are better served without it."""
+        language, limits = self._language, self._limits
+        if isinstance(language, Dfa | Function):
+            return to_dfa(language, limits)
+        try:
+            return to_dfa(language, limits.capped(-(-limits.max_states // _MODEST_SHARE)))
+        except LimitReached:
+            return None
 
-def _modest_dfa(language: Language, limits: Limits) -> Dfa | None:
-    """The minimal DFA, unless it is so large that short words are better served without it."""
-    if isinstance(language, Dfa | Function):
-        return to_dfa(language, limits)
-    try:
-        return to_dfa(language, replace(limits, max_states=-(-limits.max_states // _MODEST_SHARE)))
-    except LimitReached:
-        return None
+    def _within_limit(self, what: str, work: Callable[[Effort], Value]) -> Value:
+        try:
+            return work(Effort(self._limits.max_states))
+        except Exhausted:
+            raise LimitReached(
+                f"{what} take more than {self._limits.max_states:,} steps; raise --max-states"
+            ) from None
 
 
 class _MajorityAnalysis(Analysis):
@@ -181,6 +160,9 @@ class _MajorityAnalysis(Analysis):
             counts[sensitivity] = counts.get(sensitivity, 0) + words
             counts[0] -= words
         return {sensitivity: words for sensitivity, words in sorted(counts.items()) if words}
+
+    def counts_over(self, lengths: range) -> Iterator[Counts]:
+        return map(self.counts, lengths)
 
     def zero_lengths(self) -> LengthSet:
         """From length 2 on, no single letter makes a majority in a word of zeros."""
