@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, fields
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, Unpack
 
 import torch
 from torch import nn
@@ -23,7 +23,7 @@ from uhat.learning.goals import goal_for
 from uhat.learning.network import Transformer, require_transformer
 from uhat.learning.settings import MAX_TRIALS, TRIALS, Settings
 from uhat.learning.softmax import SoftmaxReport, softmax_report
-from uhat.learning.stock import Reading, from_stock_module
+from uhat.learning.stock import Stock, from_stock_module
 from uhat.learning.to_model import network_to_model
 from uhat.learning.training import Trained, Trainer
 from uhat.learning.weights_file import network_of, read_weights, write_weights
@@ -31,18 +31,6 @@ from uhat.model.model import Model
 from uhat.model.transducer import Transducer
 from uhat.model.transduction import Transduction
 from uhat.outputs.translation import to_transducer
-
-
-class Stock(TypedDict, total=False):
-    """How to read a stock stack. The first three are required."""
-
-    tokens: Iterable[str]
-    mask: str
-    tie: str
-    start: str | None
-    read_at: Literal["last", "start"]
-    unused: Iterable[str]
-    outputs: Iterable[str] | None
 
 
 class TrainingOptions(AssumingOptions, total=False):
@@ -101,7 +89,7 @@ def harden(module: nn.Module, *, heads: int | None = None, **stock: Unpack[Stock
     if not isinstance(module, nn.Module):
         raise InputError(f"this {type(module).__name__} is not a torch.nn.Module")
     if not isinstance(module, Transformer):
-        return from_stock_module(module, heads, _reading(stock))
+        return from_stock_module(module, heads, _checked(stock))
     if stock or heads is not None:
         raise InputError("a Transformer states its own architecture", "give no tokens, mask or tie")
     return module
@@ -154,7 +142,7 @@ def load_weights(
             "for a stack of nn.MultiheadAttention, give tokens, mask, tie and the number of heads",
             Place(weights.path),
         )
-    return network_of(weights, heads, _reading(stock) if stock else None)
+    return network_of(weights, heads, _checked(stock) if stock else None)
 
 
 def _within(limits: Limits, function: Callable[..., Value], *args: object) -> Value:
@@ -168,11 +156,11 @@ def _last_round(
     return deque(Trainer(language, settings, limits, assume=assume).rounds(repair), maxlen=1)[0]
 
 
-def _reading(stock: Stock) -> Reading:
+def _checked(stock: Stock) -> Stock:
     if unknown := stock.keys() - Stock.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if missing := [key for key in ("tokens", "mask", "tie") if stock.get(key) is None]:
         raise InputError(
             f"a stock stack does not state its {', '.join(missing)}", "give tokens, mask and tie"
         )
-    return Reading(**stock)
+    return stock

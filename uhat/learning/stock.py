@@ -12,8 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
 
 from torch import Tensor, nn
 
@@ -42,20 +41,19 @@ _HEAD_COUNTS = ("num_heads", "n_heads", "n_head")
 _KEPT = (nn.Embedding, nn.MultiheadAttention, nn.TransformerEncoderLayer)  # Even if an option is refused.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """What the weights of a stock stack do not say. `tokens` names the rows of the embedding."""
+class Stock(TypedDict, total=False):
+    """What the weights of a stock stack do not say. The first three are required."""
 
-    tokens: Iterable[str]
+    tokens: Iterable[str]  # A name for each row of the embedding.
     mask: str
     tie: str
-    start: str | None = None
-    read_at: Literal["last", "start"] = "last"
-    unused: Iterable[str] = ()
-    outputs: Iterable[str] | None = None
+    start: str | None
+    read_at: Literal["last", "start"]
+    unused: Iterable[str]
+    outputs: Iterable[str] | None
 
 
-def from_stock_module(module: nn.Module, heads: int | None, reading: Reading) -> Transformer:
+def from_stock_module(module: nn.Module, heads: int | None, stock: Stock) -> Transformer:
     """`heads` serves for each attention that does not state its number of heads."""
     if heads is not None and type(heads) is not int:
         raise InputError("heads is the number of heads in each layer")
@@ -77,24 +75,24 @@ def from_stock_module(module: nn.Module, heads: int | None, reading: Reading) ->
         hint = "an nn.Linear on one-hot vectors is one, with its weight transposed"
         obstacles.add("", "there is no nn.Embedding", hint)
     kept = {name: t for name, t in tensors.items() if not any(is_within(name, part) for part in refused)}
-    return _Reader(kept, reading, obstacles).network(heads, stated)
+    return _Reader(kept, stock, obstacles).network(heads, stated)
 
 
-def from_stock_tensors(tensors: Mapping[str, Tensor], heads: int, reading: Reading) -> Transformer:
-    return _Reader(tensors, reading, Obstacles()).network(heads, {})
+def from_stock_tensors(tensors: Mapping[str, Tensor], heads: int, stock: Stock) -> Transformer:
+    return _Reader(tensors, stock, Obstacles()).network(heads, {})
 
 
 class _Reader:
     """It goes on past an obstacle, without the tensors that are at fault, so that it finds the others too."""
 
-    def __init__(self, tensors: Mapping[str, Tensor], reading: Reading, obstacles: Obstacles) -> None:
-        self.reading, self.obstacles = reading, obstacles
+    def __init__(self, tensors: Mapping[str, Tensor], stock: Stock, obstacles: Obstacles) -> None:
+        self.stock, self.obstacles = stock, obstacles
         weights = {}
         for name, tensor in sorted(tensors.items()):
             with obstacles.caught():
                 if problem := unsupported_name(name):
                     obstacles.add(re.sub(r"\.(weight|bias)$", "", name), problem)
-                elif not is_mask(name, tensor, reading.mask):
+                elif not is_mask(name, tensor, stock["mask"]):
                     # Zeros keep the place of a faulty tensor, which would else be reported as missing too.
                     weights[name] = tensor.new_zeros(tensor.shape, device="cpu").float()
                     require_finite([(name, computable(tensor))])
@@ -111,7 +109,7 @@ class _Reader:
             table = self._embedding_name()
             rows = self.store.shape(f"{table}.weight")[0]
             embedding = self.store.take(f"{table}.weight", rows, width)
-            tokens = token_names(self.reading.tokens, rows)
+            tokens = token_names(self.stock["tokens"], rows)
             with self.obstacles.caught():
                 used = self._used_rows(table, tokens, rows)
             is_tied = not weighted(self.store)
@@ -126,8 +124,8 @@ class _Reader:
             nn.Embedding.from_pretrained(embedding[used], freeze=False),
             layers,
             readout,
-            start=self.reading.start,
-            read_at=self.reading.read_at,
+            start=self.stock.get("start"),
+            read_at=self.stock.get("read_at", "last"),
             outputs=outputs,
             positions=positions,
         ).eval()
@@ -149,7 +147,7 @@ class _Reader:
                 f"{table}: it has {rows} rows, but {len(tokens)} tokens are named",
                 "name every row in order, the start token and padding too",
             )
-        unused = some_of(tokens, self.reading.unused)
+        unused = some_of(tokens, self.stock.get("unused", ()))
         if unknown := unused.difference(tokens):
             raise InputError(
                 f"the unused token {min(unknown)!r} names no row of the embedding", "list it too"
@@ -186,7 +184,7 @@ class _Reader:
                     store.transpose(f"{part}.weight" for part in parts)
                 if heads not in (None, count := stated.get(name, heads)):
                     raise InputError(f"{name}: it has {count} heads, but {heads} are given", "give no heads")
-                head = Head(self.reading.mask, self.reading.tie)
+                head = Head(self.stock["mask"], self.stock["tie"])
                 layers.append(read_attention(store, name, width, count, head))
             with self._reading_of(pair):
                 layers += [store.feed_forward(pair[0], pair[1], width)] if pair else []
@@ -223,7 +221,7 @@ class _Reader:
         return linear_of(embedding.clone(), bias), self._outputs(tokens, len(embedding))
 
     def _outputs(self, default: tuple[str, ...] | None, rows: int) -> tuple[str, ...] | None:
-        return default if self.reading.outputs is None else token_names(self.reading.outputs, rows)
+        return default if (named := self.stock.get("outputs")) is None else token_names(named, rows)
 
 
 def _some(names: list[str]) -> str:

@@ -18,7 +18,7 @@ from automata.support.notes import note
 from automata.support.source import Source, read_bytes
 from uhat.learning.blocks import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention
 from uhat.learning.network import Transformer
-from uhat.learning.stock import Reading, from_stock_tensors
+from uhat.learning.stock import Stock, from_stock_tensors
 from uhat.learning.tensors import Store
 from uhat.learning.to_model import require_tables
 from uhat.model.layers import Mask, Tie
@@ -67,17 +67,17 @@ def read_weights(path: str) -> StoredWeights:
         return StoredWeights(path, _with_shared(tensors, metadata), metadata.get("uhat"))
 
 
-def network_of(weights: StoredWeights, heads: int | None, reading: Reading | None) -> Transformer:
-    """A stock stack needs `heads` and `reading`, and a file of ours takes neither."""
+def network_of(weights: StoredWeights, heads: int | None, stock: Stock | None) -> Transformer:
+    """A stock stack needs `heads` and `stock`, and a file of ours takes neither."""
     with _placed(weights.path):
         if weights.architecture is None:
-            if heads is None or reading is None:
+            if heads is None or stock is None:
                 raise InputError(
                     "the file does not state its architecture",
                     "for a stack of nn.MultiheadAttention, give --tokens, --heads, --mask and --tie",
                 )
-            return from_stock_tensors(weights.tensors, heads, reading)
-        if heads is not None or reading is not None:
+            return from_stock_tensors(weights.tensors, heads, stock)
+        if heads is not None or stock is not None:
             raise InputError("the file states its own architecture", "give no tokens, heads, mask or tie")
         source = Source.of_text(weights.architecture, f"{weights.path} (metadata)")
         return _network(parse_json(source), Store(weights.tensors))

@@ -143,12 +143,12 @@ def _network(args: argparse.Namespace) -> Transformer:
     tokens, unused = _tokens(args.tokens, "--tokens"), _tokens(args.unused, "--unused")
     outputs = None if args.outputs is None else _tokens(args.outputs, "--outputs")
     weights.load_torch()
-    from uhat.learning.stock import Reading
+    from uhat.learning.stock import Stock
     from uhat.learning.weights_file import network_of, read_weights
 
     if not is_stock:
         return network_of(read_weights(args.weights), None, None)
-    reading = Reading(
+    stock = Stock(
         tokens=tokens,
         mask=args.mask,
         tie=args.tie,
@@ -157,7 +157,7 @@ def _network(args: argparse.Namespace) -> Transformer:
         unused=unused,
         outputs=outputs,
     )
-    network = network_of(read_weights(args.weights), args.heads, reading)
+    network = network_of(read_weights(args.weights), args.heads, stock)
     print_note(
         "attention is read as hard, with residual connections and ReLU. Weights cannot show another "
         "activation, or a scaling, norm or positional encoding without parameters; there must be none"
