@@ -12,7 +12,11 @@ from tests.sampling import random_dfa
 from uhat.falsifying.oracle import Oracle
 from uhat.falsifying.report import folded
 from uhat.falsifying.shrinking import shrink
-from uhat.falsifying.words import short_words, trial_words
+from uhat.falsifying.words import short_words, trial_rounds
+
+
+def trial_words(*arguments):
+    return [word for words in trial_rounds(*arguments) for word in words]
 
 
 def all_words(symbols, most):
@@ -43,10 +47,10 @@ def test_words_keep_within_their_bounds_and_begin_with_all_short_ones(seed):
     dfa, assume = random_dfa(rng, states=rng.randint(1, 8)), random_dfa(rng)
     oracle = Oracle.of_verdicts(dfa).restricted(assume, Limits())
     most, count = rng.choice((1, 2, 7, 100)), rng.choice((1, 10, 300))
-    words, short = list(trial_words(oracle, most, count, seed)), short_words(oracle, most, count // 4)
+    words, short = trial_words(oracle, most, count, seed), short_words(oracle, most, count // 4)
     assert len(set(words)) == len(words) <= count
     assert all(0 < len(word) <= most and assume.evaluate(word) for word in words)
-    assert words == list(trial_words(oracle, most, count, seed))
+    assert words == trial_words(oracle, most, count, seed)
     if short and len(short[-1]) < 12:
         assert words[: len(short)] == list(filter(assume.evaluate, all_words("ab", len(short[-1]))))
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -27,13 +27,11 @@ _DRAWS = 4  # For each word that is wanted, since draws may repeat or be too lon
 _Pick = Callable[[Sequence[Any]], Sequence[Any]]
 
 
-def trial_words(oracle: Oracle, max_length: int, count: int, seed: int = 0) -> Iterator[Letters]:
-    """At most `count` different words that the oracle answers, none longer than `max_length`."""
-    return chain.from_iterable(trial_rounds(oracle, max_length, count, seed))
-
-
 def trial_rounds(oracle: Oracle, max_length: int, count: int, seed: int = 0) -> Iterator[list[Letters]]:
-    """The same in rounds, each sorted by length. The first is `short_words`, and then the length doubles."""
+    """At most `count` different words that the oracle answers, none longer than `max_length`.
+
+    Each round is sorted by length. The first is `short_words`, and then the length doubles.
+    """
     short = short_words(oracle, max_length, count // 4)
     yield short
     seen, builder = set(short), _Builder(oracle, Random(seed))

@@ -15,7 +15,7 @@ from automata.support.limits import Limits
 from automata.support.notes import note
 from uhat.learning.blocks import Head, PartialRelu, SelfAttention
 from uhat.learning.network import Transformer
-from uhat.learning.tensors import FLOATS, linear_of
+from uhat.learning.tensors import FLOATS, linear_of, table_of
 from uhat.model.bounds import Bound, affine_bounds, vector_bounds, with_attended
 from uhat.model.layers import Affine, Attention, Number, Relu, Row
 from uhat.model.model import Model
@@ -40,8 +40,8 @@ def model_to_network(given: Model | Transducer, dtype: torch.dtype, limits: Limi
         _weight_count(model) + len(table) * widths[0] + len(scores.rows) * widths[-1], "the dense module"
     )
     maker = _Maker(dtype)
-    embedding = maker.table(model.embedding, widths[0])
-    positions = maker.table(table, widths[0]) if table else None
+    embedding = table_of(maker.matrix(model.embedding, widths[0]))
+    positions = table_of(maker.matrix(table, widths[0])) if table else None
     layers = []
     for number, layer in enumerate(model.layers):
         maker.where = f"layers[{number}]"
@@ -93,10 +93,6 @@ class _Maker:
         own = tuple({k: w for k, w in row.items() if k < width} for row in rows)
         module.shortcut = linear_of(self.matrix(own, width), None)
         return module
-
-    def table(self, rows: Sequence[Row], width: int) -> nn.Embedding:
-        table: nn.Embedding = nn.Embedding.from_pretrained(self.matrix(rows, width), freeze=False)
-        return table
 
     def linear(self, affine: Affine, width: int) -> nn.Linear:
         bias = self.matrix([dict(enumerate(affine.bias))], len(affine.rows))[0]

@@ -5,8 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
 from random import Random
 from typing import Any, ClassVar, cast
 
@@ -18,7 +17,7 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.limits import Limits
 from automata.support.processes.budget import run_bounded
 from uhat.deciding import decide_any
-from uhat.falsifying.oracle import Oracle
+from uhat.falsifying.oracle import Letters, Oracle
 from uhat.learning.samples import balanced_sample, uniform_words
 from uhat.model.transduction import Transduction
 from uhat.outputs.questions import OutputResult
@@ -101,9 +100,9 @@ class Goal(ABC):
         verdict = Result(question=self.question, answer=None, reason=reason, assumed=assumed)
         if not self.no_automaton:
             limits = replace(self.limits, timeout=seconds) if seconds else self.limits
-            question = self.question, [model, self.spec], self.assume, limits
+            decide = partial(decide_any, self.question, [model, self.spec], limits, assume=self.assume)
             try:
-                verdict = run_bounded(limits, _decide, *question) if seconds else _decide(*question)
+                verdict = run_bounded(limits, decide) if seconds else decide()
             except LimitReached as stop:
                 verdict = replace(verdict, reason=str(stop).replace("--timeout", "--verify-seconds"))
         for word in suspects if verdict.answer is None else ():
@@ -154,9 +153,8 @@ class Prediction(Goal):
         return Oracle.of_next_letters(self._dfa)
 
     def right(self, word: Word) -> Sequence[tuple[str, ...]]:
-        rows, code = self.oracle.transitions, self.alphabet.code
-        states = accumulate(map(code, word), lambda state, letter: rows[state][letter], initial=0)
-        return [cast("tuple[str, ...]", self.oracle.answers[state] or ()) for state in states][1:]
+        along = self.oracle.answers_along(cast(Letters, word))
+        return [cast(Letters, allowed or ()) for allowed in along]
 
     def failure(self, word: Word, answers: Sequence[Answer]) -> Word | None:
         wrong = self.wrong(word, answers)
@@ -187,7 +185,3 @@ class Imitation(Goal):
         sides = {"left": model, "right": self._teacher}
         outputs = {side: tuple(map(str, exact_answers(operand, word))) for side, operand in sides.items()}
         return OutputResult(outputs=outputs, **facts)
-
-
-def _decide(question: str, operands: list[Language], assume: Language | None, limits: Limits) -> Result:
-    return decide_any(question, operands, limits, assume=assume)

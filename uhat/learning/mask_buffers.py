@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from automata.support.errors import InputError
+from uhat.learning.blocks import allowed_by
 from uhat.model.layers import Mask
 
 _NAME = re.compile("mask|causal|tri[lu]|^bias$")
-_ALLOWS = {Mask.UP_TO: torch.le, Mask.BEFORE: torch.lt, Mask.FROM: torch.ge, Mask.AFTER: torch.gt}
 _BLOCKING = -1e4  # An added score this low stands for minus infinity.
 
 
@@ -38,6 +38,4 @@ def _masks_like(tensor: Tensor) -> list[Mask]:
     else:
         readings = [~marked] if (values[marked] <= _BLOCKING).all() else []
     positions = torch.arange(tensor.shape[-1])
-    allowed = {mask: compare(positions, positions[:, None]) for mask, compare in _ALLOWS.items()}
-    allowed[Mask.ALL] = torch.tensor(True)
-    return [mask for mask, where in allowed.items() if any((seen == where).all() for seen in readings)]
+    return [mask for mask in Mask if any((seen == allowed_by(mask, positions)).all() for seen in readings)]

@@ -31,7 +31,7 @@ from uhat.learning.stock_blocks import (
     read_attention,
     weighted,
 )
-from uhat.learning.tensors import Store, computable, linear_of, require_finite
+from uhat.learning.tensors import Store, computable, linear_of, require_finite, table_of
 from uhat.learning.tokens import some_of, token_names
 
 # Not every name that hints at positions: `pos_head` may well be a readout.
@@ -121,7 +121,7 @@ class _Reader:
             note(f"there is no readout, so {table} is taken as one: the embeddings are tied")
         return Transformer(
             [tokens[k] for k in used],
-            nn.Embedding.from_pretrained(embedding[used], freeze=False),
+            table_of(embedding[used]),
             layers,
             readout,
             start=self.stock.get("start"),
@@ -161,9 +161,7 @@ class _Reader:
         if len(names) == 1 and _TABLE.search(names[0]) and not any(is_within(names[0], b) for b in blocks):
             shape = self.store.left[names[0]].shape
             if shape[-1:] == (width,) and (len(shape) == 2 or (len(shape) == 3 and 1 in shape[:2])):
-                table = self.store.take(names[0], *shape).reshape(-1, width)
-                positions: nn.Embedding = nn.Embedding.from_pretrained(table, freeze=False)
-                return positions
+                return table_of(self.store.take(names[0], *shape).reshape(-1, width))
         for name in names:
             self.obstacles.add_positions(name)
             self.store.discard(name)

@@ -34,6 +34,11 @@ def linear_of(weight: Tensor, bias: Tensor | None) -> nn.Linear:
     return linear
 
 
+def table_of(weight: Tensor) -> nn.Embedding:
+    table: nn.Embedding = nn.Embedding.from_pretrained(weight, freeze=False)
+    return table
+
+
 def computable(tensor: Tensor) -> Tensor:
     """PyTorch only stores float8. Each of its values is one of float32."""
     return tensor.float() if str(tensor.dtype).startswith("torch.float8") else tensor
@@ -75,10 +80,6 @@ class Store:
         rows = rows or self.shape(f"{name}.weight")[0]
         weight = self.take(f"{name}.weight", rows, columns)
         return linear_of(weight, self.take(f"{name}.bias", rows) if bias else None)
-
-    def table(self, name: str, rows: int, width: int) -> nn.Embedding:
-        table: nn.Embedding = nn.Embedding.from_pretrained(self.take(name, rows, width), freeze=False)
-        return table
 
     def feed_forward(self, first: str, second: str, width: int) -> FeedForward:
         with torch.device("meta"):

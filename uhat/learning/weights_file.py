@@ -19,7 +19,7 @@ from automata.support.source import Source, read_bytes
 from uhat.learning.blocks import AttentionHead, FeedForward, Head, PartialRelu, SelfAttention
 from uhat.learning.network import Transformer
 from uhat.learning.stock import Stock, from_stock_tensors
-from uhat.learning.tensors import Store
+from uhat.learning.tensors import Store, table_of
 from uhat.learning.to_model import require_tables
 from uhat.model.layers import Mask, Tie
 
@@ -156,11 +156,11 @@ def _network(document: Json, store: Store) -> Transformer:
     document.allow_only("version", "tokens", "start", "read_at", "layers", *added)
     tokens = document.member("tokens").alphabet().symbols
     width = store.shape("embedding.weight")[1]
-    embedding = store.table("embedding.weight", len(tokens), width)
+    embedding = table_of(store.take("embedding.weight", len(tokens), width))
     positions, period = None, 0
     if repeated := document.optional("period"):
         rows = store.shape("positions.weight")[0]
-        positions, period = store.table("positions.weight", rows, width), repeated.integer(0, rows)
+        positions, period = table_of(store.take("positions.weight", rows, width)), repeated.integer(0, rows)
     layers = []
     for number, entry in enumerate(document.member("layers").elements()):
         layer, width = _layer(entry, store, f"layers.{number}", width)
