@@ -98,3 +98,11 @@ def test_the_command(cli, tmp_path):
     assert (report["heads_before"], report["heads_after"], report["complete"]) == (4, 2, True)
     assert uhat.equivalent(tmp_path / "small.json", tmp_path / "m.uhat")
     assert cli("prune", ROOT / "examples" / "repeat.uhat", "-o", "small.ltl").returncode == 2
+
+
+def test_the_counts_before_are_those_of_the_given_model_when_an_output_is_chosen():
+    text = "alphabet a b\neos '$'\nhead next = leftmost j > i\noutput {x: 'a' + 'a'[next], y: 'b'}"
+    model = uhat.parse(text, "uhat")
+    pruning = uhat.prune(model, output="x")
+    assert pruning.before == uhat.prune(model).before
+    assert pruning.before.heads == pruning.after.heads == uhat.info(pruning.model)["heads"] == 1

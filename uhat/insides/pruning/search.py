@@ -20,10 +20,11 @@ from uhat.insides.probe import opened
 from uhat.insides.pruning.cuts import Part, head_cuts, silenced, together, unit_cuts, weight_cuts
 from uhat.insides.pruning.drafts import Census, Draft
 from uhat.insides.pruning.report import HeadNeed, Pruning
-from uhat.model.graph import Graph
+from uhat.model.graph import Graph, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.transducer import Transducer
 from uhat.model.transduction import Transduction
+from uhat.outputs.last_output import LastOutput
 
 DEFAULT_SECONDS = 60.0
 
@@ -68,11 +69,11 @@ class _Pruner:
         self.seconds = inquiry.limits.timeout or DEFAULT_SECONDS
         self.reason: str | None = None  # Why something was last left undecided.
         _name_heads(graph)
-        everything = Draft(graph, [*results, *graph.names.values()])
-        weights = sum(
-            weight.place != "result" or weight.owner < len(results) for weight in everything.weights()
+        # The heads and units that pick out one output are no part of the model that was given.
+        given = (
+            opened(original.model, inquiry.limits) if isinstance(original, LastOutput) else (graph, results)
         )
-        self.first_census = Census(len(graph.heads), len(everything.units()), weights)
+        self.first_census = _whole_census(*given[:2])
         self._adopt(Draft(graph, results))
         alphabet, rng = self.model.alphabet, Random(0)
         self.first_words = list(self.inquiry.first_words(alphabet, _FIRST_WORDS))
@@ -172,6 +173,13 @@ class _Pruner:
 
     def _proof_seconds(self) -> float:
         return min(_PROOF_SHARE * self.seconds, self.inquiry.seconds_left - _NEEDS_SHARE * self.seconds / 2)
+
+
+def _whole_census(graph: Graph, results: Sequence[Value]) -> Census:
+    """With the heads and named values that no result depends on."""
+    everything = Draft(graph, [*results, *graph.names.values()])
+    weights = sum(weight.place != "result" or weight.owner < len(results) for weight in everything.weights())
+    return Census(len(graph.heads), len(everything.units()), weights)
 
 
 def _behaviour(model: Language, word: Word) -> object:
