@@ -241,7 +241,7 @@ def _decide(kind: str, *operands: Language, limits: Limits, **search: Any) -> Re
 
 
 def _proves(
-    source: Callable[[], Source],
+    source: Source | Callable[[], Source],
     kind: Kind,
     max_length: int | None,
     *operands: Language,
@@ -254,7 +254,9 @@ def _proves(
         from uhat.outputs.questions import certified
 
         (operands, assume, _), kind = certified(operands, assume, limits), "empty"
-    question, fault, _ = check_or_prove_again(source(), operands, assume, limits)
+    question, fault, _ = check_or_prove_again(
+        source() if callable(source) else source, operands, assume, limits
+    )
     return fault is None and question == Question.about(kind, operands, assume, max_length)
 
 
@@ -345,13 +347,7 @@ def _operand(spec: object, notation: str | None = None) -> _Operand:
     return _later(partial(loading.locate, notation=notation), spec)
 
 
-def _later(read: Callable[[str], Value], reference: str | os.PathLike[str]) -> Callable[[], Value]:
+def _later(read: Callable[[str], Value], reference: str | os.PathLike[str]) -> Value | Callable[[], Value]:
     """Leave reading to the child, where the limits hold, unless only this process has the stream."""
     path = os.fsdecode(reference)
-    if path == "-" or path.startswith(("/dev/", "/proc/self/")):
-        return partial(_itself, read(path))
-    return partial(read, path)
-
-
-def _itself(value: Value) -> Value:
-    return value
+    return read(path) if path == "-" or path.startswith(("/dev/", "/proc/self/")) else partial(read, path)

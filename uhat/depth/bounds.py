@@ -71,13 +71,9 @@ def depth_bounds(language: Language, limits: Limits, *, causal: bool = False) ->
     seconds = _SHARE_OF_TIMEOUT * limits.timeout if limits.timeout else DEFAULT_SECONDS
     limits = replace(limits, timeout=seconds)
     try:
-        return run_bounded(limits, _narrow, with_letters(language), limits, causal, watch=watch)
+        return run_bounded(limits, _Narrowing(with_letters(language), limits, causal=causal).run, watch=watch)
     except LimitReached as stop:
         return replace(reached[-1], reason=None if reached[-1].exact else str(stop))
-
-
-def _narrow(language: Language, limits: Limits, causal: bool) -> DepthBounds:
-    return _Narrowing(language, limits, causal=causal).run()
 
 
 class _Narrowing:

@@ -88,20 +88,13 @@ def _folder(folder: str) -> Arrays:
         hint = "use the binary version of CIFAR-10, cifar-10-batches-bin"
         raise InputError("these batches are pickles, which can run code when read", hint, Place(folder))
     images, labels = (
-        next(
-            (
-                path
-                for name, path in paths.items()
-                if name.startswith(f"train-{part}") and os.path.isfile(path)
-            ),
-            None,
-        )
+        [path for name, path in paths.items() if name.startswith(f"train-{part}") and os.path.isfile(path)]
         for part in ("images", "labels")
     )
-    if images is None or labels is None:
+    if not images or not labels:
         problem = "the folder has neither data_batch_1.bin nor train-images-* and train-labels-*"
         raise InputError(problem, _SOURCES, Place(folder))
-    return _idx(images), _idx(labels)
+    return _idx(images[0]), _idx(labels[0])
 
 
 def _cifar(path: str) -> Any:
