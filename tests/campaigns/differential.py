@@ -53,12 +53,13 @@ def time_limit():
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def attempt(tally, seed, name, action):
+def attempt(tally, seed, name, action, outcome_of=lambda result: "agreed"):
     """The action's result, or None if it did not end well."""
-    start, result, outcome = time.process_time(), None, "agreed"
+    start, result = time.process_time(), None
     try:
         with time_limit():
             result = action()
+        outcome = outcome_of(result)
     except Inapplicable:
         outcome = "inapplicable"
     except (LimitReached, Overtime) as stop:
@@ -68,7 +69,7 @@ def attempt(tally, seed, name, action):
         outcome = "FAILED"
         print(f"seed {seed}, {name}: FAILED\n{traceback.format_exc()}", file=sys.stderr, flush=True)
     tally[name, outcome] += 1
-    tally[name, "seconds"] += time.process_time() - start
+    tally[name, "CPU seconds"] += time.process_time() - start
     return result
 
 
@@ -81,41 +82,53 @@ def run_seeds(seeds, all_routes):
         subject = attempt(tally, seed, f"input: {kind}", partial(Subject, drawn, rng))
         if subject is None:
             continue
-        tally["empty or full"] += len(set(subject.verdicts.values())) == 1 and subject.dfa.states <= 2
-        tally["five states or more"] += subject.dfa.states >= 5
+        tally["languages, empty or full"] += (
+            len(set(subject.verdicts.values())) == 1 and subject.dfa.states <= 2
+        )
+        tally["languages, five states or more"] += subject.dfa.states >= 5
         for name in ROUTES if all_routes else [rng.choice(list(TRANSLATIONS)), rng.choice(list(ENGINES))]:
             subject.rng = random.Random(f"{name} {seed}")
             attempt(tally, seed, name, partial(ROUTES[name], subject))
     return tally
 
 
-def report(tally):
-    names = sorted({key[0] for key in tally if isinstance(key, tuple)} - set(ROUTES)) + list(ROUTES)
-    print(f"{'':32}" + "".join(f"{column:>14}" for column in (*OUTCOMES, "CPU seconds")))
-    for name in names:
-        print(f"{name:32}" + "".join(f"{tally[name, column]:14,.0f}" for column in (*OUTCOMES, "seconds")))
-    for fact in ("empty or full", "five states or more"):
-        print(f"languages, {fact}: {tally[fact]:,}")
+def report(tally, routes, outcomes):
+    """A row for each kind of input and each route, and then the other counts."""
+    columns = (*outcomes, "CPU seconds")
+    print(f"{'':32}" + "".join(f"{column:>14}" for column in columns))
+    for name in sorted({key[0] for key in tally if isinstance(key, tuple)} - set(routes)) + list(routes):
+        print(f"{name:32}" + "".join(f"{tally[name, column]:14,.0f}" for column in columns))
+    for fact in sorted(key for key in tally if isinstance(key, str)):
+        print(f"{fact}: {tally[fact]:,}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def seed_options(description, count):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=23_000)
-    parser.add_argument("--all-routes", action="store_true")
+    parser.add_argument("--count", type=int, default=count)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    args = parser.parse_args()
+    return parser
+
+
+def campaign(run, args, routes, outcomes):
+    """Runs batches of seeds side by side, and gives the exit code."""
     seeds, tally = range(args.first, args.first + args.count), Counter()
     batches = [seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH)]
     with ProcessPoolExecutor(args.jobs) as pool:
-        parts = pool.map(partial(run_seeds, all_routes=args.all_routes), batches)
         try:
-            for batch, part in zip(batches, parts, strict=True):
+            for batch, part in zip(batches, pool.map(run, batches), strict=True):
                 tally.update(part)
                 print(f"seeds up to {batch[-1]} are done", file=sys.stderr, flush=True)
         finally:
-            report(tally)
+            report(tally, routes, outcomes)
     return int(any(key[1] == "FAILED" for key in tally))
+
+
+def main():
+    parser = seed_options(__doc__, 23_000)
+    parser.add_argument("--all-routes", action="store_true")
+    args = parser.parse_args()
+    return campaign(partial(run_seeds, all_routes=args.all_routes), args, ROUTES, OUTCOMES)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,10 @@ Each seed gives a pair of languages: equal by construction, nearly equal, or unr
 give the first shortest witness that the automata give, or none. Every certificate must check.
 """
 
-import argparse
-import os
 import random
 import sys
-import time
-import traceback
 import warnings
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -34,7 +29,7 @@ from ltl.formula import TRUE, Op, atom, modulo, node, postorder
 from ltl.language import Ltl
 from ltl.rewriting import substitute
 from ltl.simplify import simplify
-from tests.campaigns.differential import Overtime, time_limit
+from tests.campaigns.differential import attempt, campaign, seed_options
 from tests.sampling import OPERATORS, UNARY, framed, model_accepts, random_dfa, random_formula, words
 from uhat.model.layers import Attention, Mask, Tie
 from uhat.notations.brasp.lines import Line, Selector
@@ -44,8 +39,8 @@ from uhat.translation import to_brasp, to_dfa, to_graph, to_ltl, to_matrices, to
 
 LIMITS = Limits(max_states=20_000, max_size=2_000_000)
 UNROLLED = 9  # Unrolling proves nothing without a bound, so it stops at this length.
+COMPARED = ("unroll", "first-order")
 OUTCOMES = ("witness", "proof", "bounded proof", "declined", "limit", "FAILED")
-_BATCH = 50
 
 
 def periodic_formula(rng):
@@ -198,56 +193,30 @@ def by_automata(seed):
     return relation, question, result.witness
 
 
+def declined_or_outcome(route, question, expected):
+    try:
+        return outcome_of(route, question, expected)
+    except LimitReached as stop:
+        if "take only" in str(stop):
+            return "declined"
+        raise
+
+
 def run_seeds(seeds):
     warnings.simplefilter("ignore", Note)
     tally = Counter()
     for seed in seeds:
-        try:
-            with time_limit():
-                relation, question, expected = by_automata(seed)
-        except (LimitReached, Overtime):
-            tally["no answer from the automata"] += 1
+        answer = attempt(
+            tally, seed, "automata", partial(by_automata, seed), lambda x: "witness" if x[2] else "proof"
+        )
+        if answer is None:
             continue
-        except Exception:
-            tally["FAILED in the automata"] += 1
-            print(f"seed {seed}: FAILED\n{traceback.format_exc()}", file=sys.stderr, flush=True)
-            continue
-        tally[f"{relation}, {'with a' if expected else 'no'} witness"] += 1
-        for route in ("unroll", "first-order"):
-            start = time.process_time()
-            try:
-                with time_limit():
-                    outcome = outcome_of(route, question, expected)
-            except (LimitReached, Overtime) as stop:
-                outcome = "declined" if "take only" in str(stop) else "limit"
-            except Exception:
-                outcome = "FAILED"
-                print(f"seed {seed}, {route}: FAILED\n{traceback.format_exc()}", file=sys.stderr, flush=True)
-            tally[route, outcome] += 1
-            tally[route, "CPU seconds"] += time.process_time() - start
+        relation, question, expected = answer
+        tally[f"pairs, {relation}, {'with a' if expected else 'no'} witness"] += 1
+        for route in COMPARED:
+            attempt(tally, seed, route, partial(declined_or_outcome, route, question, expected), str)
     return tally
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=7300)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    args = parser.parse_args()
-    seeds, tally = range(args.first, args.first + args.count), Counter()
-    batches = [seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH)]
-    with ProcessPoolExecutor(args.jobs) as pool:
-        for batch, part in zip(batches, pool.map(run_seeds, batches), strict=True):
-            tally.update(part)
-            print(f"seeds up to {batch[-1]} are done", file=sys.stderr, flush=True)
-    columns = (*OUTCOMES, "CPU seconds")
-    print(f"{'':12}" + "".join(f"{column:>15}" for column in columns))
-    for route in ("unroll", "first-order"):
-        print(f"{route:12}" + "".join(f"{tally[route, column]:15,.0f}" for column in columns))
-    for fact in sorted(key for key in tally if isinstance(key, str)):
-        print(f"pairs, {fact}: {tally[fact]:,}")
-    return int(any("FAILED" in key for key in tally))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(campaign(run_seeds, seed_options(__doc__, 7300).parse_args(), COMPARED, OUTCOMES))
