@@ -7,22 +7,21 @@ import os
 from collections.abc import Sequence
 
 from automata.checking.driver import ENGINE_OPTIONS
-from automata.checking.question import Kind
 from automata.checking.result import Result
 from automata.language import Language
 from automata.support.errors import InputError, Place
-from automata.support.writing import require_writable, write_file
+from automata.support.writing import write_file
 from uhat.cli.arguments import (
     SPEC_HELP,
+    add_assumption,
     add_reading_options,
     integer,
     limits_of,
     load_operands,
     positive,
 )
-from uhat.cli.assumption import add_assumption
 from uhat.cli.files import EvidenceFile, input_paths
-from uhat.cli.output import Exit, print_json, print_note
+from uhat.cli.output import Exit, print_note, print_report
 from uhat.deciding import decide_any
 
 
@@ -47,8 +46,10 @@ def add_question_options(parser: argparse.ArgumentParser) -> None:
 def ask(kind: str, operands: Sequence[Language], assume: Language | None, args: argparse.Namespace) -> Result:
     """Decide, and write the certificate."""
     certify = args.certificate is not None
-    if certify:
-        _require_own_file(args)
+    if certify and (args.certificate == "-" or os.path.realpath(args.certificate) in input_paths(args)):
+        raise InputError(
+            "the certificate needs a file of its own", "choose another path", Place(args.certificate)
+        )
     result = decide_any(
         kind,
         operands,
@@ -67,20 +68,9 @@ def ask(kind: str, operands: Sequence[Language], assume: Language | None, args: 
     return result
 
 
-def _require_own_file(args: argparse.Namespace) -> None:
-    if args.certificate == "-" or os.path.realpath(args.certificate) in input_paths(args):
-        raise InputError(
-            "the certificate needs a file of its own", "choose another path", Place(args.certificate)
-        )
-    require_writable(args.certificate)
-
-
 def announce(result: Result, args: argparse.Namespace) -> Exit:
-    if args.json:
-        print_json(result.to_json())
-    else:
-        print(result)
-    return Exit.UNKNOWN if result.answer is None else Exit.YES if result.answer else Exit.NO
+    print_report(args, result.to_json(), result)
+    return Exit.of(result.answer)
 
 
 def _span(text: str) -> slice:
@@ -96,5 +86,6 @@ def configure_comparison(parser: argparse.ArgumentParser) -> None:
     add_question_options(parser)
 
 
-def compare(kind: Kind, args: argparse.Namespace) -> Exit:
-    return announce(ask(kind, *load_operands(args, [args.left, args.right]), args), args)
+def compare(args: argparse.Namespace) -> Exit:
+    """Run `equiv`, `subset` or `predicts`."""
+    return announce(ask(args.command, *load_operands(args, [args.left, args.right]), args), args)

@@ -9,8 +9,8 @@ from automata.checking.reproof import check_or_prove_again
 from automata.language import Language
 from automata.support.numbers import format_number
 from automata.support.source import Source
-from uhat.cli.arguments import LastCounts, add_reading_options, limits_of, load_operands
-from uhat.cli.output import Exit, print_json
+from uhat.cli.arguments import add_assumption, add_reading_options, limits_of, load_operands
+from uhat.cli.output import Exit, print_report
 from uhat.model.transduction import Transduction
 
 EXAMPLE = """uhat equiv 'ltl:b & Y a' 're:.*ab' --certificate proof.json
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "specs", nargs="+", metavar="SPEC", help="the operands of the question, in their order"
     )
-    parser.add_argument("--assume", action=LastCounts, metavar="SPEC", help="the assumption of the question")
+    add_assumption(parser, "the assumption of the question")
     add_reading_options(parser)
 
 
@@ -48,8 +48,5 @@ def run(args: argparse.Namespace) -> int:
             f"valid: {_CLAIMS[asked or question.kind]}, for {'the assumed ' * bool(args.assume)}words {scope}"
         )
         facts = {"question": asked or question.kind, "max_length": bound, "reproved": reproved}
-    if args.json:
-        print_json({"valid": fault is None, **facts})
-    else:
-        print(text)
+    print_report(args, {"valid": fault is None, **facts}, text)
     return Exit.NO if fault else Exit.YES

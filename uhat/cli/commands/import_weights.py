@@ -13,10 +13,9 @@ from automata.reading.symbols import listed_symbols
 from automata.support.errors import InputError
 from automata.support.status import report_known
 from uhat.cli import weights
-from uhat.cli.arguments import add_reading_options, integer, limits_of, options_of, positive
-from uhat.cli.assumption import add_assumption
+from uhat.cli.arguments import add_assumption, add_reading_options, integer, limits_of, options_of, positive
 from uhat.cli.destination import settle_output
-from uhat.cli.output import Exit, print_json, print_note
+from uhat.cli.output import Exit, print_note, print_report
 from uhat.learning.goals import Goal, goal_for, longest_word
 from uhat.learning.samples import random_words
 from uhat.learning.settings import MAX_LENGTH, MAX_TRIALS, TRIALS, Settings
@@ -131,12 +130,8 @@ def run(args: argparse.Namespace) -> int:
         lines.append(str(report))
     elif is_stock:
         lines.append(f"{NOT_PROVED}, and it was not tested")
-    if args.json:
-        print_json(facts)
-    else:
-        print("\n".join(lines))
-    answer = True if verdict is None else verdict.answer
-    return {True: Exit.YES, False: Exit.NO, None: Exit.UNKNOWN}[answer]
+    print_report(args, facts, "\n".join(lines))
+    return Exit.of(True if verdict is None else verdict.answer)
 
 
 def _network(args: argparse.Namespace) -> Transformer:
@@ -148,12 +143,12 @@ def _network(args: argparse.Namespace) -> Transformer:
     tokens, unused = _tokens(args.tokens, "--tokens"), _tokens(args.unused, "--unused")
     outputs = None if args.outputs is None else _tokens(args.outputs, "--outputs")
     weights.load_torch()
-    from uhat.learning.stock import Reading
+    from uhat.learning.stock import Stock
     from uhat.learning.weights_file import network_of, read_weights
 
     if not is_stock:
         return network_of(read_weights(args.weights), None, None)
-    reading = Reading(
+    stock = Stock(
         tokens=tokens,
         mask=args.mask,
         tie=args.tie,
@@ -162,7 +157,7 @@ def _network(args: argparse.Namespace) -> Transformer:
         unused=unused,
         outputs=outputs,
     )
-    network = network_of(read_weights(args.weights), args.heads, reading)
+    network = network_of(read_weights(args.weights), args.heads, stock)
     print_note(
         "attention is read as hard, with residual connections and ReLU. Weights cannot show another "
         "activation, or a scaling, norm or positional encoding without parameters; there must be none"

@@ -6,11 +6,9 @@ import argparse
 from dataclasses import Field, fields
 from typing import TYPE_CHECKING, Any
 
-from automata.support.writing import require_writable, write_file
+from automata.support.writing import write_file
 from uhat.cli import weights
-from uhat.cli.arguments import SPEC_HELP, add_reading_options, integer, limits_of, load_operands
-from uhat.cli.assumption import add_assumption
-from uhat.cli.destination import settle_output
+from uhat.cli.arguments import SPEC_HELP, add_language, integer, limits_of, load_operands
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_json, progress_bar
 from uhat.learning.settings import Settings
@@ -22,9 +20,6 @@ EXAMPLE = "uhat train 're:(ab)+' -o model.json --repair"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "spec", metavar="SPEC", help=f"{SPEC_HELP}; a model with outputs; or a function such as fn:parity"
-    )
     weights.add_model_output(parser)
     parser.add_argument(
         "--weights", type=OutputFile, metavar="FILE", help="also save the PyTorch weights, as .safetensors"
@@ -32,11 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repair", action="store_true", help="train on each counterexample, until the model is proved right"
     )
-    add_assumption(parser, "train and verify only on the words of this SPEC")
     group = parser.add_argument_group("the model and its training")
     for option in fields(Settings):
         group.add_argument("--" + option.name.replace("_", "-"), **_flag(option))
-    add_reading_options(parser)
+    meaning = f"{SPEC_HELP}; a model with outputs; or a function such as fn:parity"
+    add_language(parser, meaning, "train and verify only on")
 
 
 def _flag(option: Field[Any]) -> dict[str, Any]:
@@ -55,10 +50,7 @@ def _flag(option: Field[Any]) -> dict[str, Any]:
 
 def run(args: argparse.Namespace) -> int:
     settings = Settings(**{option.name: getattr(args, option.name) for option in fields(Settings)})
-    if args.weights:
-        require_writable(args.weights)
     ((language,), assume), limits = load_operands(args, [args.spec]), limits_of(args)
-    language, *assumed = settle_output(args, [language, *filter(None, [assume])])
     weights.require_model_output(args.output)
     weights.load_torch()
     from uhat.learning.training import Trainer
@@ -70,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         if args.weights:
             write_file(args.weights, write_weights(trained.network))
 
-    trainer = Trainer(language, settings, limits, progress_bar, assume=next(iter(assumed), None))
+    trainer = Trainer(language, settings, limits, progress_bar, assume=assume)
     for trained in trainer.rounds(args.repair, keep):
         if not args.json:
             print("\n".join(_lines(trained, trainer)), flush=True)
