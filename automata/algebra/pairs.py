@@ -15,16 +15,8 @@ from automata.algebra.identities import (
     Instance,
     refutation,
 )
-from automata.algebra.structure import Codes, Structure, found, route
-from automata.dfa.graphs import (
-    Successors,
-    components,
-    find_cycle,
-    growing_graph,
-    reachable,
-    reversed_graph,
-    shortest_path,
-)
+from automata.algebra.structure import Codes, Structure, route
+from automata.dfa.graphs import Successors, components, find_cycle, growing_graph, reachable, reversed_graph
 from automata.dfa.minimization import refine
 
 Pair = tuple[int, int]
@@ -168,11 +160,7 @@ def _local_instances(structure: Structure, pair: Pair, loop: Codes, above: set[i
     if structure.component[p] == structure.component[q]:
         other = structure.path(q, [p])
     else:
-
-        def parted(pair: Pair) -> bool:
-            return (pair[0] in above) != (pair[1] in above)
-
-        other = found(shortest_path(pair, structure.side_by_side, parted, structure.limits))
+        other = structure.separating_suffix(p, q, ends=above)
         other += structure.path(next(end for s in pair if (end := structure.run(s, other)) in above), [q])
     for state in pair:
         yield Instance(LOCALLY_IDEMPOTENT, state, {"x": loop, "y": down})

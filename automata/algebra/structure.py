@@ -55,15 +55,16 @@ class Structure:
         """The first shortest word, perhaps empty and of `letters` only, that leads to a target."""
         return [] if source in targets else route(self.rows, source, targets, letters)
 
-    def separating_suffix(self, first: int, second: int, *, empty: bool = True) -> Codes:
-        """The first shortest word that exactly one of two states accepts."""
+    def separating_suffix(self, p: int, q: int, *, ends: set[int] | None = None, empty: bool = True) -> Codes:
+        """The first shortest word that leads just one of two states to `ends`, by default to acceptance."""
+        marked = ends or self.accepting
 
         def differ(pair: tuple[int, int]) -> bool:
-            return (pair[0] in self.accepting) != (pair[1] in self.accepting)
+            return (pair[0] in marked) != (pair[1] in marked)
 
-        if empty and differ((first, second)):
+        if empty and differ((p, q)):
             return []
-        return found(shortest_path((first, second), self.side_by_side, differ, self.limits))
+        return _found(shortest_path((p, q), self.side_by_side, differ, self.limits))
 
     def side_by_side(self, pair: tuple[int, int]) -> list[tuple[int, int]]:
         return list(zip(self.rows[pair[0]], self.rows[pair[1]], strict=True))
@@ -87,11 +88,11 @@ def route(
     def successors(node: int) -> Sequence[int]:
         return graph[node] if letters is None or not graph[node] else [graph[node][k] for k in letters]
 
-    steps = found(shortest_path(source, successors, targets.__contains__, Limits(max_states=len(graph))))
+    steps = _found(shortest_path(source, successors, targets.__contains__, Limits(max_states=len(graph))))
     return steps if letters is None else [letters[step] for step in steps]
 
 
-def found(path: Codes | None) -> Codes:
+def _found(path: Codes | None) -> Codes:
     if path is None:
         raise InternalError("a path that must exist in a minimal DFA is missing")
     return path
