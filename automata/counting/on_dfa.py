@@ -8,7 +8,7 @@ from itertools import islice
 
 from automata.counting.recurrences import Recurrence, fit_recurrence
 from automata.dfa.dfa import Dfa
-from automata.dfa.graphs import components, reachable, reversed_graph
+from automata.dfa.graphs import components, distances, reachable, reversed_graph
 from automata.dfa.operations import live_states
 from automata.support.errors import InternalError, LimitReached
 from automata.support.limits import Limits
@@ -56,19 +56,13 @@ def _out_of_phase(dfa: Dfa, live: set[int], length: int, limits: Limits) -> set[
 def _periods(dfa: Dfa, live: set[int]) -> set[int]:
     """Of the live components with more than one cycle, which are those that grow exponentially."""
     component = components(dfa.transitions)
-    depths: dict[int, int] = {}
+    inner = [[q for q in row if component[q] == component[p]] for p, row in enumerate(dfa.transitions)]
     periods = set()
-    for root in live:
-        if root not in depths:
-            depths[root], queue, period, moves = 0, [root], 0, 0
-            for state in queue:
-                for target in (q for q in dfa.transitions[state] if component[q] == component[root]):
-                    if target not in depths:
-                        depths[target] = depths[state] + 1
-                        queue.append(target)
-                    period, moves = math.gcd(period, depths[state] + 1 - depths[target]), moves + 1
-            if moves > len(queue):
-                periods.add(period)
+    for root in {component[state]: state for state in live}.values():
+        depth = distances(inner, [root])
+        slacks = [depth[state] + 1 - depth[target] for state in depth for target in inner[state]]
+        if len(slacks) > len(depth):
+            periods.add(math.gcd(*slacks))
     return periods
 
 

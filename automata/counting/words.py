@@ -7,59 +7,47 @@ from collections.abc import Generator, Iterator
 from random import Random
 
 from automata.dfa.dfa import Dfa
-from automata.dfa.graphs import reversed_graph
+from automata.dfa.graphs import distances, reversed_graph
 from automata.dfa.operations import edges, live_states
 from automata.support.limits import Limits
 
 
 def first_words(dfa: Dfa, length: int | None = None) -> Iterator[tuple[str, ...]]:
     """The accepted words, or those of one length: shortest first, then in alphabet order."""
-    search = _Search(dfa)
+    known = distances(reversed_graph(dfa.transitions), dfa.accepting)
+    distance = [known.get(state, math.inf) for state in range(dfa.states)]
     following: float = length or 1
     while following < math.inf:
-        following = yield from search.words_of_length(int(following))
+        following = yield from _of_length(dfa, distance, int(following))
         if length is not None:
             return
 
 
-class _Search:
-    """Depth-first, pruned by the distance to acceptance, and jumping to the next length that has words."""
-
-    def __init__(self, dfa: Dfa) -> None:
-        self.dfa = dfa
-        self.distance = [0 if state in dfa.accepting else math.inf for state in range(dfa.states)]
-        sources, queue = reversed_graph(dfa.transitions), sorted(dfa.accepting)
-        for state in queue:
-            for source in sources[state]:
-                if self.distance[source] == math.inf:
-                    self.distance[source] = self.distance[state] + 1
-                    queue.append(source)
-
-    def words_of_length(self, length: int) -> Generator[tuple[str, ...], None, float]:
-        """Returns the next length that has a word, or infinity."""
-        rows, symbols, distance = self.dfa.transitions, self.dfa.alphabet.symbols, self.distance
-        following, found = math.inf, 0
-        fruitless: set[tuple[int, int]] = set()  # States, each with a depth.
-        word: list[str] = []
-        stack = [(0, found, zip(symbols, rows[0], strict=True))]
-        while stack:
-            depth = len(stack)
-            for symbol, target in stack[-1][2]:
-                if depth + distance[target] > length:
-                    following = min(following, depth + distance[target])
-                elif (target, depth) not in fruitless:
-                    word.append(symbol)
-                    stack.append((target, found, zip(symbols, rows[target], strict=True)))
-                    if depth == length:
-                        found += 1
-                        yield tuple(word)
-                    break
-            else:
-                state, found_before, _ = stack.pop()
-                del word[-1:]
-                if found == found_before:
-                    fruitless.add((state, depth - 1))
-        return following
+def _of_length(dfa: Dfa, distance: list[float], length: int) -> Generator[tuple[str, ...], None, float]:
+    """Depth-first, pruned by the distance to acceptance. Returns the next length with a word, or infinity."""
+    rows, symbols = dfa.transitions, dfa.alphabet.symbols
+    following, found = math.inf, 0
+    fruitless: set[tuple[int, int]] = set()  # States, each with a depth.
+    word: list[str] = []
+    stack = [(0, found, zip(symbols, rows[0], strict=True))]
+    while stack:
+        depth = len(stack)
+        for symbol, target in stack[-1][2]:
+            if depth + distance[target] > length:
+                following = min(following, depth + distance[target])
+            elif (target, depth) not in fruitless:
+                word.append(symbol)
+                stack.append((target, found, zip(symbols, rows[target], strict=True)))
+                if depth == length:
+                    found += 1
+                    yield tuple(word)
+                break
+        else:
+            state, found_before, _ = stack.pop()
+            del word[-1:]
+            if found == found_before:
+                fruitless.add((state, depth - 1))
+    return following
 
 
 def sample_words(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from automata.support.limits import Limits
@@ -28,6 +28,18 @@ def reachable(graph: Successors, starts: Iterable[int]) -> set[int]:
                 seen.add(target)
                 queue.append(target)
     return seen
+
+
+def distances(graph: Successors | Mapping[int, Sequence[int]], starts: Iterable[int]) -> dict[int, int]:
+    """The fewest steps to each node that `starts` reach, in breadth-first order."""
+    distance = dict.fromkeys(starts, 0)
+    queue = list(distance)
+    for node in queue:
+        for target in graph[node]:
+            if target not in distance:
+                distance[target] = distance[node] + 1
+                queue.append(target)
+    return distance
 
 
 def components(graph: Successors) -> list[int]:

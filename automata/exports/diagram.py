@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from automata.alphabet import Alphabet
 from automata.dfa.dfa import Dfa
+from automata.dfa.graphs import distances
 from automata.dfa.operations import edges, live_states
 from automata.support.limits import Limits
 from automata.support.quoting import quote, quote_if_needed
@@ -54,11 +56,9 @@ class Diagram(NamedTuple):
         successors: dict[int, list[int]] = {state: [] for state in self.states}
         for source, target, _ in self.arrows:
             successors[source].append(target)
-        columns, placed = [[0]], {0}
-        while fresh := [t for state in columns[-1] for t in successors[state] if t not in placed]:
-            columns.append(list(dict.fromkeys(fresh)))
-            placed.update(fresh)
-        columns.append([state for state in self.states if state not in placed])
+        distance = distances(successors, [0])
+        columns = [list(column) for _, column in groupby(distance, distance.get)]
+        columns.append([state for state in self.states if state not in distance])
         spacing = 90 + LETTER_WIDTH * max((len(arrow.label) for arrow in self.arrows), default=0)
         centres = {
             state: complex(x * spacing, (y - (len(column) - 1) / 2) * _ROW_HEIGHT)
