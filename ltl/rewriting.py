@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 
 from automata.support.errors import InputError
-from ltl.formula import Formula, Op, node, postorder
+from ltl.formula import Formula, Op, both, either, negate, node, postorder
 
 _PAST_OF = {
     Op.NEXT: Op.PREVIOUS,
@@ -15,7 +15,8 @@ _PAST_OF = {
     Op.UNTIL: Op.SINCE,
     Op.RELEASE: Op.TRIGGERED,
 }
-_MIRRORED = _PAST_OF | {past: future for future, past in _PAST_OF.items()}
+MIRRORED = _PAST_OF | {past: future for future, past in _PAST_OF.items()}
+_FOLDING: dict[Op, Callable[..., Formula]] = {Op.NOT: negate, Op.AND: both, Op.OR: either}
 
 
 def rewrite(roots: Iterable[Formula], rule: Callable[..., Formula]) -> dict[Formula, Formula]:
@@ -29,6 +30,11 @@ def rewrite(roots: Iterable[Formula], rule: Callable[..., Formula]) -> dict[Form
 def rebuild(f: Formula, *args: Formula) -> Formula:
     """The operator of `f` on other operands."""
     return f if args == f.args else node(f.op, *args)
+
+
+def folded(f: Formula, *args: Formula) -> Formula:
+    """As `rebuild`, but `!`, `&` and `|` absorb constants."""
+    return _FOLDING[f.op](*args) if f.op in _FOLDING else rebuild(f, *args)
 
 
 def substitute(roots: Iterable[Formula], replacements: Mapping[Formula, Formula]) -> dict[Formula, Formula]:
@@ -49,6 +55,6 @@ def mirror(formula: Formula) -> Formula:
             return node(Op.TRIGGERED, args[1], node(Op.OR, *args))
         if f.op is Op.STRONG_RELEASE:
             return node(Op.SINCE, args[1], node(Op.AND, *args))
-        return node(_MIRRORED[f.op], *args) if f.op in _MIRRORED else rebuild(f, *args)
+        return node(MIRRORED[f.op], *args) if f.op in MIRRORED else rebuild(f, *args)
 
     return rewrite([formula], rule)[formula]

@@ -22,10 +22,9 @@ from ltl.formula import (
     residue,
 )
 from ltl.language import End
-from ltl.rewriting import rebuild
+from ltl.rewriting import folded, rebuild
 from ltl.simplify.core_form import to_core
-
-_STEPS = (Op.NEXT, Op.PREVIOUS)
+from ltl.simplify.facts import STEPS
 
 
 def without_token(formula: Formula, token: str, side: End) -> tuple[Formula, Formula]:
@@ -45,23 +44,19 @@ def without_token(formula: Formula, token: str, side: End) -> tuple[Formula, For
             shifted, is_first = modulo(modulus, remainder - 1), TRUE if remainder == 1 else FALSE
             inside[f], outside[f] = (shifted, is_first) if side == "first" else (f, shifted)
         elif f.op not in PAST | FUTURE:
-            inside[f], outside[f] = _folded(f, here), _folded(f, there)
+            inside[f], outside[f] = folded(f, *here), folded(f, *there)
         elif f.op not in towards:
-            inside[f] = _folded(f, here)
+            inside[f] = _temporal(f, here)
             holds = there[0] if len(there) == 2 else TRUE
-            outside[f] = here[0] if f.op in _STEPS else either(there[-1], both(holds, inside[f]))
+            outside[f] = here[0] if f.op in STEPS else either(there[-1], both(holds, inside[f]))
         else:
             reaches = both(beside, there[-1])
-            if f.op not in _STEPS and reaches is not FALSE:
+            if f.op not in STEPS and reaches is not FALSE:
                 holds = negate(node(sometime, negate(here[0]))) if len(here) == 2 else TRUE
                 reaches = both(holds, TRUE if there[-1] is TRUE else node(sometime, reaches))
-            inside[f], outside[f] = either(_folded(f, here), reaches), FALSE if f.op in _STEPS else there[-1]
+            inside[f], outside[f] = either(_temporal(f, here), reaches), FALSE if f.op in STEPS else there[-1]
     return inside[core], outside[core]
 
 
-def _folded(f: Formula, args: list[Formula]) -> Formula:
-    if f.op in (Op.AND, Op.OR):
-        return (both if f.op is Op.AND else either)(*args)
-    if f.op is Op.NOT:
-        return negate(*args)
-    return FALSE if f.op in PAST | FUTURE and args[-1] is FALSE else rebuild(f, *args)
+def _temporal(f: Formula, args: list[Formula]) -> Formula:
+    return FALSE if args[-1] is FALSE else rebuild(f, *args)

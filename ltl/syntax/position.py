@@ -8,15 +8,11 @@ from automata.alphabet import Alphabet, Word
 from ltl.evaluator import positions
 from ltl.formula import FUTURE, PAST, Formula, Op, postorder
 from ltl.language import End
+from ltl.rewriting import MIRRORED
 
 _MOST_TABULATED = 10  # Propositions, in the search for tautologies.
 _POSITIONAL = PAST | FUTURE | {Op.MOD}
-_OPPOSITE = {
-    Op.EVENTUALLY: Op.ONCE,
-    Op.ONCE: Op.EVENTUALLY,
-    Op.ALWAYS: Op.HISTORICALLY,
-    Op.HISTORICALLY: Op.ALWAYS,
-}
+_UNBOUNDED = (Op.EVENTUALLY, Op.ONCE, Op.ALWAYS, Op.HISTORICALLY)
 
 
 def natural_end(formula: Formula, alphabet: Alphabet) -> End | None:
@@ -30,8 +26,8 @@ def natural_end(formula: Formula, alphabet: Alphabet) -> End | None:
         return "first" if ops.isdisjoint(PAST) else "last"
     steady = _constants(order, alphabet)  # The subformulas that hold at all positions or at none.
     for f in order:
-        sweeps_all = f.op in _OPPOSITE and f.args[0].op is _OPPOSITE[f.op]
-        inherits = f.op is not Op.ATOM and (f.op not in _POSITIONAL or f.op in _OPPOSITE)
+        sweeps_all = f.op in _UNBOUNDED and f.args[0].op is MIRRORED[f.op]
+        inherits = f.op is not Op.ATOM and (f.op not in _POSITIONAL or f.op in _UNBOUNDED)
         if sweeps_all or (inherits and steady.issuperset(f.args)):
             steady.add(f)
     return "last" if formula in steady else None

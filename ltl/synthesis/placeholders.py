@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
-from ltl.formula import Formula, Op, atom, both, either, negate, node
-
-_FOLDING: dict[Op, Callable[..., Formula]] = {Op.NOT: negate, Op.AND: both, Op.OR: either}
+from ltl.formula import Formula, atom
+from ltl.rewriting import folded
 
 
 class Placeholders:
@@ -37,8 +36,5 @@ class Placeholders:
                 continue
             stack.pop()
             operands = [resolved[part] for part in parts[f]]
-            if not f.args:
-                resolved[f] = operands[0] if operands else f
-            else:
-                resolved[f] = _FOLDING[f.op](*operands) if f.op in _FOLDING else node(f.op, *operands)
+            resolved[f] = operands[0] if f in self._calls else folded(f, *operands)
         return resolved[root]
