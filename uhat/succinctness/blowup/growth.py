@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from math import fsum, inf, log2, sqrt
 from typing import NamedTuple
 
@@ -38,36 +39,25 @@ def fit_growth(points: Points) -> Growth | None:
     """The slowest growth that fits about as well as the best. Values must be positive."""
     if len(points) < LEAST_POINTS:
         return None
-    classes = (_constant, _logarithmic, _polynomial, _exponential, _doubly_exponential)
-    curves = [min(curves_of(points), key=lambda growth: growth.error) for curves_of in classes]
+    classes = groupby(_curves(points), key=lambda growth: growth.name)
+    curves = [min(members, key=lambda growth: growth.error) for _, members in classes]
     tolerated = 2 * min(curve.error for curve in curves) + 0.005
     slowest, *others = [curve for curve in curves if curve.error <= tolerated]
     rivals = [curve.name for curve in others if curve.error < slowest.error or slowest.error > _POOR_FIT]
     return slowest._replace(rival=rivals[0] if rivals else None)
 
 
-def _constant(points: Points) -> Iterator[Growth]:
+def _curves(points: Points) -> Iterator[Growth]:
+    """The best curve of each shape, by classes from the slowest."""
     middle = fsum(log2(y) for _, y in points) / len(points)
     yield Growth("constant", "1", _error(points, [middle] * len(points)))
-
-
-def _logarithmic(points: Points) -> Iterator[Growth]:
-    error = _error_of(points, lambda n: log2(n + 1)) if len(points) >= _LEAST_FOR_LOGARITHM else inf
-    yield Growth("logarithmic", "log n", error)
-
-
-def _polynomial(points: Points) -> Iterator[Growth]:
+    if len(points) >= _LEAST_FOR_LOGARITHM:
+        yield Growth("logarithmic", "log n", _error_of(points, lambda n: log2(n + 1)))
     for power in (tenths / 10 for tenths in range(10, 61)):
         formula = f"n^{power:g}" if power > 1 else "n"
         yield Growth("polynomial", formula, _error_of(points, lambda n, k=power: n**k))
-
-
-def _exponential(points: Points) -> Iterator[Growth]:
     for base in _BASES:
         yield Growth("exponential", f"{base:.2g}^n", _error_of(points, lambda n, c=base: c**n))
-
-
-def _doubly_exponential(points: Points) -> Iterator[Growth]:
     logarithms = [(n, log2(y)) for n, y in points]
     for base in _BASES:
         fitted = _fitted(logarithms, lambda n, c=base: c**n, relative=False)
