@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 
-from ltl.formula import FALSE, TRUE, Formula, Op, both, either, negate, node, postorder
+from ltl.formula import Formula, Op, all_of, any_of, negate, node, postorder
+from ltl.rewriting import rebuild
 from ltl.simplify.facts import SOMETIMES, STEPS, SWEEPS, Facts
 
 
@@ -36,30 +37,28 @@ def merged(
         if f in links:
             continue
         if f.op not in (Op.AND, Op.OR):
-            images[f] = node(f.op, *[images[arg] for arg in f.args]) if f.args else f
+            images[f] = rebuild(f, *[images[arg] for arg in f.args])
             continue
         groups: dict[object, list[Formula]] = {}
         for part in postorder(*f.args, descend=links.__contains__):
             if part not in links:
                 groups.setdefault(kind(part, f.op) or part, []).append(part)
-        images[f] = TRUE if f.op is Op.AND else FALSE
-        for parts in groups.values():
-            joined = images[parts[0]] if len(parts) == 1 else _merge(f.op, parts, images, strict=strict)
-            images[f] = (both if f.op is Op.AND else either)(images[f], joined)
+        joined = (_merge(f.op, parts, images, strict=strict) for parts in groups.values())
+        images[f] = all_of(joined) if f.op is Op.AND else any_of(joined)
     return images
 
 
 def _merge(chain: Op, parts: list[Formula], images: dict[Formula, Formula], *, strict: bool) -> Formula:
     """Join possibly negated uses of one operator, which differ in their last operand, into one use."""
+    if len(parts) == 1:
+        return images[parts[0]]
     signs = [part.op is Op.NOT for part in parts]
     bodies = [images[part.args[0] if negated else part] for part, negated in zip(parts, signs, strict=True)]
     # Where the operator sees nothing, its uses are all false. That fixes the sign of the result.
     flipped = all(signs) if chain is Op.AND else any(signs)
-    join = either if (chain is Op.OR) != flipped else both
-    inside = FALSE if join is either else TRUE
-    for body, negated in zip(bodies, signs, strict=True):
-        operand = body.args[0].args[0] if strict else body.args[-1]
-        inside = join(inside, negate(operand) if negated != flipped else operand)
+    operands = [body.args[0].args[0] if strict else body.args[-1] for body in bodies]
+    join = any_of if (chain is Op.OR) != flipped else all_of
+    inside = join(negate(f) if negated != flipped else f for f, negated in zip(operands, signs, strict=True))
     first = bodies[0]
     result = node(first.op, *first.args[:-1], node(first.args[0].op, inside) if strict else inside)
     return negate(result) if flipped else result
