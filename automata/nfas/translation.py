@@ -23,15 +23,12 @@ def automaton_to_dfa(automaton: Automaton, limits: Limits) -> Dfa:
 
 
 def small_subsets(automaton: Automaton) -> Dfa:
-    """The DFA if it is hardly larger, as it is for a deterministic automaton. Otherwise `Exhausted`."""
+    """The DFA if it is hardly larger, as for a deterministic one. Else `Exhausted` or `LimitReached`."""
     states = 2 * automaton.states + 2
     if states * automaton.alphabet.size > 2 * MAX_TRANSITIONS:
         raise Exhausted
-    try:
-        effort = Effort(_SUBSET_EFFORT * states * automaton.alphabet.size)
-        return _nfa(automaton).determinized(Limits(max_states=states), effort)
-    except LimitReached:
-        raise Exhausted from None
+    effort = Effort(_SUBSET_EFFORT * states * automaton.alphabet.size)
+    return _nfa(automaton).determinized(Limits(max_states=states), effort)
 
 
 def encode_automaton(automaton: Automaton, builder: CircuitBuilder) -> int:
@@ -40,7 +37,7 @@ def encode_automaton(automaton: Automaton, builder: CircuitBuilder) -> int:
         raise CannotMirror
     try:
         return encode_steps(small_subsets(automaton), builder)
-    except Exhausted:
+    except (Exhausted, LimitReached):
         return encode_nfa(_nfa(automaton), [[symbol] for symbol in automaton.alphabet.symbols], builder)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache
 
 from automata.circuit.builder import CircuitBuilder
@@ -51,11 +52,8 @@ def _encode_part(construction: Construction, number: int, builder: CircuitBuilde
     if _FEW_STATES < states <= _LARGEST_TABLE // builder.alphabet.size:
         # The user's limits play no part in this choice, since a certificate is about one circuit.
         small = Limits(max_states=2 * states)
-        try:
+        with suppress(Exhausted, LimitReached):
             dfa = nfa.determinized(small, Effort(_SUBSET_EFFORT * nfa.alphabet.size * states))
-        except (Exhausted, LimitReached):
-            pass
-        else:
             return encode_steps(construction.over_symbols(dfa), builder)
     return encode_nfa(nfa, construction.classes, builder)
 
