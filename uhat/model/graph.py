@@ -243,12 +243,31 @@ class Graph:
                     needed.update(k for value in self.operands(node.head) for k in value.terms)
         return sorted(needed)
 
-    def size(self, nodes: Iterable[int]) -> int:
+    def heads_of(self, nodes: Iterable[int]) -> list[int]:
+        """The heads that these nodes read, in the order of their first reads."""
+        return list(dict.fromkeys(node.head for k in nodes if isinstance(node := self.nodes[k], Read)))
+
+    def depths(self, roots: Iterable[Value]) -> dict[int, int]:
+        """For each node of the values' cone, the longest chain of heads that leads up to it."""
+        depths: dict[int, int] = {}
+        scored: dict[int, int] = {}  # For each head, the depth of its queries and keys.
+
+        def depth(value: Value) -> int:
+            return max(map(depths.__getitem__, value.terms), default=0)
+
+        for index in self.cone(roots):
+            node = self.nodes[index]
+            depths[index] = 0 if isinstance(node, Leaf) else depth(node.value)
+            if isinstance(node, Read):
+                if node.head not in scored:
+                    scored[node.head] = max(map(depth, self.operands(node.head)), default=0)
+                depths[index] = 1 + max(depths[index], scored[node.head])
+        return depths
+
+    def size(self, nodes: Sequence[int]) -> int:
         """The terms of these nodes, and of the heads that they read."""
-        listed = [self.nodes[k] for k in nodes]
-        heads = {node.head for node in listed if isinstance(node, Read)}
-        size = sum(len(value.terms) + 1 for head in heads for value in self.operands(head))
-        for node in listed:
+        size = sum(len(value.terms) + 1 for head in self.heads_of(nodes) for value in self.operands(head))
+        for node in map(self.nodes.__getitem__, nodes):
             size += 1 + (sum(map(len, node)) if isinstance(node, Leaf) else len(node.value.terms))
         return size
 

@@ -10,7 +10,7 @@ from math import lcm
 from automata.support.errors import LimitReached
 from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
 from uhat.model.frame import Frame
-from uhat.model.graph import ONE, Graph, HeadNode, Leaf, LetterTable, Pointwise, PositionTable, Read, Value
+from uhat.model.graph import ONE, Graph, HeadNode, Leaf, LetterTable, Pointwise, PositionTable, Value
 from uhat.model.layers import Affine, Attention, Layer, NamedValue, Number, Positions, Relu, Row
 from uhat.model.model import Model
 from uhat.model.schedule import Step, schedule
@@ -29,7 +29,7 @@ def lay_out(graph: Graph, accept: Value, frame: Frame = Frame(), results: Collec
     """
     one = graph.table(dict.fromkeys(graph.alphabet.symbols, 1))
     roots = [accept, *graph.names.values()]
-    read = {node.head for k in graph.cone(roots) if isinstance(node := graph.nodes[k], Read)}
+    read = set(graph.heads_of(graph.cone(roots)))
     idle = [graph.read(k, ONE) for k, head in enumerate(graph.heads) if head.name and k not in read]
     nodes = graph.cone([*roots, *idle, one])
     return _Layout(graph, one, nodes, frame).run(schedule(graph, nodes), accept, set(results))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from uhat.model.graph import Graph, Leaf, Read, Value
+from uhat.model.graph import Graph, Value
 from uhat.model.layers import Affine, Attention, Mask, Matrices, Number, Relu, Row, Tie
 
 _LAYER_BITS = 2  # Which of the three kinds.
@@ -33,26 +33,13 @@ def model_facts(model: Matrices, readout: Affine | None = None) -> dict[str, obj
 
 def head_facts(graph: Graph, results: Iterable[Value]) -> dict[str, object]:
     """The heads that the results depend on, and their depth."""
-    results = list(results)
-    heads = {node.head for k in graph.cone(results) if isinstance(node := graph.nodes[k], Read)}
-    return {"heads": len(heads), "attention_depth": attention_depth(graph, results)}
+    depths = graph.depths(results)
+    return {"heads": len(graph.heads_of(depths)), "attention_depth": max(depths.values(), default=0)}
 
 
 def attention_depth(graph: Graph, results: Iterable[Value]) -> int:
     """The longest chain of heads that read each other, among those that the results depend on."""
-    depths: dict[int, int] = {}
-    scored: dict[int, int] = {}  # For each head, the depth of its queries and keys.
-    for index in graph.cone(results):
-        node = graph.nodes[index]
-        depths[index] = (
-            0 if isinstance(node, Leaf) else max(map(depths.__getitem__, node.value.terms), default=0)
-        )
-        if isinstance(node, Read):
-            if node.head not in scored:
-                operands = (k for value in graph.operands(node.head) for k in value.terms)
-                scored[node.head] = max(map(depths.__getitem__, operands), default=0)
-            depths[index] = 1 + max(depths[index], scored[node.head])
-    return max(depths.values(), default=0)
+    return max(graph.depths(results).values(), default=0)
 
 
 def size_in_bits(model: Matrices) -> int:

@@ -8,7 +8,6 @@ from ltl.formula import FUTURE, TRUE, Formula, postorder
 from ltl.language import Ltl
 from ltl.synthesis.from_dfa import dfa_to_ltl
 from uhat.model.frame import Frame
-from uhat.model.graph import Read
 from uhat.model.transducer import Transducer
 from uhat.model.transduction import Transduction, score_name
 from uhat.notations.brasp.builder import ProgramBuilder
@@ -73,11 +72,8 @@ def _append(program: Program, builder: ProgramBuilder, known: dict[Line, Formula
 
 def require_causal(model: Transduction, consequence: str, limits: Limits) -> None:
     graph, scores = to_transducer(model, limits).as_graph()
-    for index in graph.cone(scores):
-        if (
-            isinstance(node := graph.nodes[index], Read)
-            and not (head := graph.heads[node.head]).mask.is_causal
-        ):
+    for head in map(graph.heads.__getitem__, graph.heads_of(graph.cone(scores))):
+        if not head.mask.is_causal:
             culprit = f"the head {head.name}" if head.name else "a head"
             raise InputError(
                 f"{culprit} can look ahead, so {consequence}",

@@ -44,15 +44,14 @@ class StagePlan:
     def __init__(self, graph: Graph, accept: Value, effort: Effort) -> None:
         self._graph, self._effort = graph, effort
         self._units = {ONE: 1}  # For each node, its scale.
-        self._depths = {ONE: 0}  # For each node, its stage.
+        self._depths = graph.depths([accept])  # For each node, its stage.
         self._forms: dict[int, Form] = {}  # For each node but a leaf, its argument.
         self._sums: set[int] = set()  # The nodes that only hold their argument.
-        self._operand_depths: dict[int, int] = {}  # For each head.
-        for index in graph.cone([accept]):
+        for index in self._depths:
             self._add(index)
         wanted, inner = [self._whole(accept)[0]], False
         self.stages: list[Stage] = []
-        for depth in reversed(range(1 + self._depth(accept.terms))):
+        for depth in reversed(range(1 + max(self._depths.values(), default=0))):
             stage, wanted = self._stage(depth, wanted, inner)
             self.stages.insert(0, stage)
             inner = inner or any(head.node.mask not in (Mask.AFTER, Mask.FROM) for head in stage.heads)
@@ -76,22 +75,12 @@ class StagePlan:
         node = self._graph.nodes[index]
         if isinstance(node, Leaf):
             numbers = [x for _, x in node.entries] if isinstance(node, LetterTable) else [*node[0], *node[1]]
-            self._units[index], self._depths[index] = self._lcm(x.denominator for x in numbers), 0
+            self._units[index] = self._lcm(x.denominator for x in numbers)
             return
         form, self._units[index] = self._whole(node.value)
-        depth = self._depth(form)
-        if isinstance(node, Read):
-            if node.head not in self._operand_depths:
-                operands = self._graph.operands(node.head)
-                self._operand_depths[node.head] = self._depth(k for value in operands for k in value.terms)
-            depth = 1 + max(depth, self._operand_depths[node.head])
-        elif not node.rectified:
+        if isinstance(node, Pointwise) and not node.rectified:
             self._sums.add(index)
-        self._depths[index] = depth
-        self._forms[index] = self._written_out(form, depth)
-
-    def _depth(self, nodes: Iterable[int]) -> int:
-        return max(map(self._depths.__getitem__, nodes), default=0)
+        self._forms[index] = self._written_out(form, self._depths[index])
 
     def _lcm(self, numbers: Iterable[int]) -> int:
         unit = 1
