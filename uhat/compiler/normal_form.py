@@ -30,15 +30,8 @@ def normalize(model: GraphModel, effort: Effort) -> GraphModel:
 
 def split_letters(graph: Graph, value: Value) -> tuple[dict[int, Number], Value]:
     """The sum of a value's letter tables, by the letter's index, and the rest of the value."""
-    letters: dict[int, Number] = {}
-    rest = {}
-    for index, multiple in value.terms.items():
-        if isinstance(node := graph.nodes[index], LetterTable):
-            for letter, number in node.entries:
-                letters[letter] = letters.get(letter, 0) + multiple * number
-        else:
-            rest[index] = multiple
-    letters = {letter: number for letter, number in letters.items() if number}
+    letters = graph.by_letter(value)
+    rest = {k: x for k, x in value.terms.items() if not isinstance(graph.nodes[k], LetterTable)}
     if len(letters) == graph.alphabet.size and len(numbers := set(letters.values())) == 1:
         return {}, Value(rest, value.constant + numbers.pop())
     return letters, Value(rest, value.constant)

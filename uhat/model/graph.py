@@ -221,10 +221,14 @@ class Graph:
         """The same value, held if it is large. Sums of earlier sums then stay linear in size."""
         return self.hold(value) if len(value.terms) > _SHARED_TERMS or value.bits > _SHARED_BITS else value
 
-    def by_letter(self, value: Value) -> Mapping[int, Number]:
+    def by_letter(self, value: Value) -> dict[int, Number]:
         """The sum of a value's letter tables, where it is not zero, by the letter's index."""
-        tables = ((x, node) for k, x in value.terms.items() if isinstance(node := self.nodes[k], LetterTable))
-        return Value.combination((x, Value(dict(table.entries))) for x, table in tables).terms
+        sums: dict[int, Number] = {}
+        for index, multiple in value.terms.items():
+            if isinstance(node := self.nodes[index], LetterTable):
+                for letter, number in node.entries:
+                    sums[letter] = sums.get(letter, 0) + multiple * number
+        return {letter: x if type(x) is int else plain(x) for letter, x in sums.items() if x}
 
     def operands(self, head: int) -> list[Value]:
         """The queries and keys of a head."""

@@ -10,7 +10,7 @@ from math import lcm
 from automata.support.errors import LimitReached
 from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
 from uhat.model.frame import Frame
-from uhat.model.graph import ONE, Graph, HeadNode, Leaf, LetterTable, Pointwise, PositionTable, Value
+from uhat.model.graph import ONE, Graph, HeadNode, Leaf, Pointwise, PositionTable, Value
 from uhat.model.layers import Affine, Attention, Layer, NamedValue, Number, Positions, Relu, Row
 from uhat.model.model import Model
 from uhat.model.schedule import Step, schedule
@@ -181,17 +181,8 @@ class _Layout:
 
     def _embed(self, output: Affine) -> tuple[Row, ...]:
         vectors: list[dict[int, Number]] = [{} for _ in self.graph.alphabet.symbols]
-        tables = {
-            k: Value(dict(table.entries))
-            for k, table in self.tables.items()
-            if isinstance(table, LetterTable)
-        }
-        (one,) = self.one.terms
         for column, (row, bias) in enumerate(zip(output.rows, output.bias, strict=True)):
-            parts = [
-                (weight, tables[k]) for k, weight in (*row.items(), (one, bias)) if weight and k in tables
-            ]
-            numbers = Value.combination(parts).terms
+            numbers = self.graph.by_letter(Value(row) + self.one * bias if bias else Value(row))
             self._count(len(numbers))
             for letter, number in numbers.items():
                 vectors[letter][column] = number
