@@ -190,12 +190,8 @@ class Graph:
 
     def head(self, mask: Mask, tie: Tie, score: Iterable[tuple[Value, Value]] = (), name: str = "") -> int:
         """A head, for `read`. It maximises the sum of `query[i] * key[j]` over the pairs of `score`."""
-        queries: dict[Value, list[tuple[Number, Value]]] = {}
-        for query, key in score:
-            # The constant of a key adds the same to all the scores that one position compares.
-            weight, query = (1, query) if query.terms else (query.constant, ONE)
-            queries.setdefault(query, []).append((weight, Value(key.terms)))
-        pairs = ((query, Value.combination(keys)) for query, keys in queries.items())
+        # The constant of a key adds the same to all the scores that one position compares.
+        pairs = by_query((query, Value(key.terms)) for query, key in score)
         head = HeadNode(mask, tie, tuple((query, key) for query, key in pairs if key.terms), name)
         index = self._heads.setdefault(head, len(self.heads))
         if index == len(self.heads):
@@ -289,6 +285,15 @@ class Graph:
             winners = list(map(better, level[::2], level[1::2]))
             level = winners + level[2 * len(winners) :]
         return level[0]
+
+
+def by_query(score: Iterable[tuple[Value, Value]]) -> list[tuple[Value, Value]]:
+    """The same sum of products, with the keys of each query added up. Constant queries count as `ONE`."""
+    keys: dict[Value, list[tuple[Number, Value]]] = {}
+    for query, key in score:
+        weight, query = (1, query) if query.terms else (query.constant, ONE)
+        keys.setdefault(query, []).append((weight, key))
+    return [(query, Value.combination(parts)) for query, parts in keys.items()]
 
 
 def plain(number: Number) -> Number:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from uhat.model.gadgets import Gadgets
-from uhat.model.graph import ONE, Value
+from uhat.model.graph import ONE, Value, by_query
 from uhat.model.layers import Number
 
 
@@ -58,10 +58,4 @@ class Score(NamedTuple):
         if len(self.positions) == 1:
             return Score.at(min(self.positions), self.value).pairs
         alone = Value.combination((key.constant, query) for query, key in self.pairs if not key.terms)
-        keys: dict[Value, list[tuple[Number, Value]]] = {}
-        for query, key in self.pairs:
-            if key.terms:
-                keys.setdefault(query if query.terms else ONE, []).append(
-                    (1 if query.terms else query.constant, key)
-                )
-        return [(alone, ONE), *((query, Value.combination(parts)) for query, parts in keys.items())]
+        return [(alone, ONE), *by_query((query, key) for query, key in self.pairs if key.terms)]
