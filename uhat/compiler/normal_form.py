@@ -6,7 +6,7 @@ table. So equal computations share a node, however a model's coordinates were sc
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple
@@ -15,8 +15,7 @@ from automata.support.limits import Effort
 from uhat.model.graph import ONE, ZERO, Graph, LetterTable, Node, PositionTable, Read, Value, plain
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Number
-
-Range = tuple[int, int]  # Bounds on a value, both included.
+from uhat.model.ranges import Ranges
 
 _FEW_VALUES = 2
 _MANY_VALUES = 32
@@ -37,16 +36,6 @@ def split_letters(graph: Graph, value: Value) -> tuple[dict[int, Number], Value]
     return letters, Value(rest, value.constant)
 
 
-def range_of(value: Value, ranges: Sequence[Range]) -> Range:
-    """For a value in normal form, from the ranges of its nodes."""
-    least = most = value.constant
-    for index, weight in value.terms.items():
-        bottom, top = ranges[index]
-        least += weight * (bottom if weight > 0 else top)
-        most += weight * (top if weight > 0 else bottom)
-    return int(least), int(most)
-
-
 class _Scaled(NamedTuple):
     """A value of the new graph, all in integers, and what to multiply it by. Sums of fractions are slow."""
 
@@ -60,7 +49,7 @@ class Normalizer:
     def __init__(self, model: GraphModel, effort: Effort) -> None:
         self.source, self.effort = model.graph, effort
         self.graph = Graph(self.source.alphabet)
-        self.ranges: list[Range] = []  # Of the new graph's nodes.
+        self.ranges = Ranges(self.graph)
         self.origins: list[int] = []
         self.head_origins: dict[int, int] = {}
         self._images: dict[int, _Scaled] = {}  # For each node of the source.
@@ -73,7 +62,6 @@ class Normalizer:
             if len(value.terms) == 1 and value.terms.keys() <= self._images.keys():
                 self.graph.names[name] = _times(*self._image(value))
         self.result = GraphModel(self.graph, self._image(model.accept).whole, model.frame)
-        self._bound_new_nodes()
 
     def _node(self, node: Node) -> _Scaled:
         if isinstance(node, LetterTable):
@@ -137,23 +125,11 @@ class Normalizer:
                 _times(*self._table({k: max(x + rest.constant, 0) - floor for k, x in letters.items()}))
                 + floor
             )
-        self._bound_new_nodes()
-        least, most = range_of(value, self.ranges)
+        least, most, _ = self.ranges.bound(value)
         # In `min(x, 1)`, which is `x - relu(x - 1)`, this cancels `x` and leaves a node with two values.
         if least >= -_FEW_VALUES and most > _MANY_VALUES and len(value.terms) <= _FEW_TERMS:
             return value + self.graph.relu(-value)
         return self.graph.relu(value)
-
-    def _bound_new_nodes(self) -> None:
-        for node in self.graph.nodes[len(self.ranges) :]:
-            if isinstance(node, LetterTable):
-                numbers = [x for _, x in node.entries] + [0] * (len(node.entries) < self.graph.alphabet.size)
-            elif isinstance(node, PositionTable):
-                numbers = [*node.prefix, *node.cycle]
-            else:
-                least, most = range_of(node.value, self.ranges)
-                numbers = [0, least, most] if isinstance(node, Read) else [max(least, 0), max(most, 0)]
-            self.ranges.append((int(min(numbers)), int(max(numbers))))
 
     def _head(self, number: int) -> int:
         if number not in self._heads:

@@ -19,7 +19,7 @@ class Bound(NamedTuple):
 
     @staticmethod
     def of(numbers: Collection[Number]) -> Bound:
-        return Bound(min(numbers), max(numbers), lcm(*(number.denominator for number in numbers)))
+        return Bound(min(numbers), max(numbers), lcm(*[number.denominator for number in numbers]))
 
     @property
     def magnitude(self) -> Number:

@@ -6,7 +6,7 @@ Both are sound and may be loose, since they forget how the terms of a sum depend
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from math import gcd, lcm
 
@@ -28,9 +28,12 @@ class Ranges:
         self._allowance = 0  # The numbers that the current call may still put into long lists.
 
     def bound(self, value: Value) -> Bound:
-        for node in self._graph.nodes[len(self._bounds) : max(value.terms, default=-1) + 1]:
-            self._bounds.append(self._bound_of_node(node))
+        self._bound_nodes(max(value.terms, default=-1) + 1)
         return self._bound_of_sum(value)
+
+    def of_nodes(self) -> Sequence[Bound]:
+        self._bound_nodes(len(self._graph.nodes))
+        return self._bounds
 
     def values(self, value: Value, most: int) -> list[Number] | None:
         """Ascending numbers that include all that the value takes, or None if `most` do not suffice."""
@@ -67,6 +70,10 @@ class Ranges:
             self._declared[index] = numbers
         return held
 
+    def _bound_nodes(self, count: int) -> None:
+        for node in self._graph.nodes[len(self._bounds) : count]:
+            self._bounds.append(self._bound_of_node(node))
+
     def _bound_of_node(self, node: Node) -> Bound:
         if isinstance(node, Leaf):
             return Bound.of(self._numbers_of(node))
@@ -79,11 +86,11 @@ class Ranges:
         of_letter, rest = self._split(value)
         low, high, denominator = Bound.of(of_letter)
         for index, weight in rest.items():
-            part = self._bounds[index]
-            low += weight * (part.low if weight > 0 else part.high)
-            high += weight * (part.high if weight > 0 else part.low)
-            below = part.denominator // gcd(part.denominator, weight.numerator)
-            denominator = lcm(denominator, below * weight.denominator)
+            bottom, top, below = self._bounds[index]
+            low += weight * (bottom if weight > 0 else top)
+            high += weight * (top if weight > 0 else bottom)
+            if below > 1 or type(weight) is not int:
+                denominator = lcm(denominator, below // gcd(below, weight.numerator) * weight.denominator)
         return Bound(low, high, denominator)
 
     def _values_of_sum(self, value: Value, most: int) -> Collection[Number] | None:
@@ -98,12 +105,12 @@ class Ranges:
                 return sums
         return self._multiples(self._bound_of_sum(value), most)
 
-    def _split(self, value: Value) -> tuple[set[Number], dict[int, Number]]:
+    def _split(self, value: Value) -> tuple[set[Number], Mapping[int, Number]]:
         """The values of the constant plus the letter tables, which are added exactly, and the other terms."""
         nodes = self._graph.nodes
         tables = {k: x for k, x in value.terms.items() if isinstance(nodes[k], LetterTable)}
         if len(tables) < 2:
-            return {value.constant}, dict(value.terms)
+            return {value.constant}, value.terms
         numbers = self._numbers_of(LetterTable(tuple(self._graph.by_letter(Value(tables)).items())))
         return {value.constant + x for x in numbers}, {
             k: x for k, x in value.terms.items() if k not in tables

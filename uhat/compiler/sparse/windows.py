@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from uhat.compiler.normal_form import Range, range_of
 from uhat.model.graph import Graph, Pointwise, Read, Value
+from uhat.model.ranges import Ranges
 
 
 class Window(NamedTuple):
@@ -24,23 +24,22 @@ class Window(NamedTuple):
 EXACT, RELU, SIGN = Window(), Window(0), Window(0, 1)
 
 
-def node_windows(
-    graph: Graph, accept: Value, ranges: list[Range], named: Collection[int]
-) -> dict[int, Window]:
+def node_windows(graph: Graph, accept: Value, ranges: Ranges, named: Collection[int]) -> dict[int, Window]:
     """For a graph in normal form. The `named` nodes also keep whether they are 0."""
-    needed: dict[int, Range] = {}
+    ends = [(int(low), int(high)) for low, high, _ in ranges.of_nodes()]
+    needed: dict[int, tuple[int, int]] = {}
     scored: set[int] = set()
 
     def need(index: int, low: int, high: int) -> None:
-        least, most = ranges[index]
+        least, most = ends[index]
         low, high = min(max(low, least), most), max(min(high, most), least)
         before = needed.get(index, (low, high))
         needed[index] = min(low, before[0]), max(high, before[1])
 
     def need_sum(value: Value, low: int, high: int) -> None:
-        least, most = range_of(value, ranges)
+        least, most, _ = map(int, ranges.bound(value))
         for index, weight in value.terms.items():
-            bottom, top = ranges[index]
+            bottom, top = ends[index]
             # Past these, the term puts the sum outside its window whatever the other terms are.
             size = abs(int(weight))
             fall, rise = (low - most) // size, -((least - high) // size)
@@ -57,12 +56,12 @@ def node_windows(
             continue
         if index in named:
             need(index, -1, 1)
-        (low, high), (least, most) = needed[index], ranges[index]
+        (low, high), (least, most) = needed[index], ends[index]
         need_sum(node.value, low, high)
         windows[index] = Window(
             low if low > least or isinstance(node, Pointwise) else None, high if high < most else None
         )
         if isinstance(node, Read) and node.head not in scored:
             scored.add(node.head)
-            needed.update((k, ranges[k]) for value in graph.operands(node.head) for k in value.terms)
+            needed.update((k, ends[k]) for value in graph.operands(node.head) for k in value.terms)
     return windows
