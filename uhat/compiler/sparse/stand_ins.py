@@ -137,10 +137,8 @@ class DeferredHead(HeadGuards):
             if len(classes) == _MOST_CLASSES:
                 return []
             guards.work(20 + len(read))
-            ones = _ones_of_a_sample(keys)
-            result = relation.apply_exists(
-                AND, guards.cube((v, v in ones) for v in read), self._all_stand_ins
-            )
+            _, sample = guards.least(keys, read)
+            result = relation.apply_exists(AND, sample, self._all_stand_ins)
             alike = relation.equiv(result).forall(here)
             classes.append((guards.composed([alike], originals)[0], result))
             keys &= ~alike
@@ -176,14 +174,3 @@ class DeferredHead(HeadGuards):
 
     def _move(self, variable: int, high: Bdd, low: Bdd) -> Bdd:
         return self._stand_ins[variable].ite(high, low)
-
-
-def _ones_of_a_sample(guard: Bdd) -> set[int | None]:
-    """The variables that are set in the guard's least assignment."""
-    ones = set()
-    while branches := guard.cofactors():
-        high, low = branches
-        if not low.satisfiable():
-            ones.add(guard.node_var())
-        guard = low if low.satisfiable() else high
-    return ones

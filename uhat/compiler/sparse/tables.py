@@ -172,9 +172,9 @@ class _Tabulation:
         )
         return _Value(self._filled(table, low), deferred)
 
-    def _filled(self, table: GuardTable, low: int) -> GuardTable:
+    def _filled(self, table: GuardTable, otherwise: int) -> GuardTable:
         rest = ~self.guards.any_of(table.values())
-        return {**table, low: rest} if rest.satisfiable() else table
+        return {**table, otherwise: rest} if rest.satisfiable() else table
 
     def _letter_table(self, terms: dict[int, Number], constant: int) -> GuardTable:
         """The table of a sum of letter tables. Its multiples share their guards."""
@@ -190,9 +190,7 @@ class _Tabulation:
                 groups.setdefault(int(number), []).append(code)
             guards.work(len(groups) + len(numbers) // 4)
             table = {value: guards.letter_among(codes) for value, codes in groups.items()}
-            if (others := ~guards.any_of(table.values())).satisfiable():
-                table[int(rest.constant)] = others
-            self.letter_tables[unit] = table
+            self.letter_tables[unit] = self._filled(table, int(rest.constant))
         return {constant + int(scale) * value: guard for value, guard in self.letter_tables[unit].items()}
 
     def _fetch(self, node: Read, needed: Window) -> _Value:
