@@ -20,7 +20,7 @@ PARTS = {
         "tests/model/test_evaluator.py",
         {
             "tie rule": ("attention.py", "latest = tie is Tie.RIGHTMOST", "latest = tie is Tie.LEFTMOST"),
-            "mask": ("attention.py", "Mask.BEFORE if mask is Mask.AFTER else Mask.UP_TO", "Mask.UP_TO"),
+            "mask": ("attention.py", "attend(mask.mirrored,", "attend(Mask.UP_TO,"),
             "strict acceptance": ("evaluator.py", "run(word)[0][-1] > 0", "run(word)[0][-1] >= 0"),
             "strict score": ("attention.py", "if score > self.best", "if score >= self.best"),
         },

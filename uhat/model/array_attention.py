@@ -20,10 +20,8 @@ def attend_in_bulk(mask: Mask, tie: Tie, queries: Array, keys: Array) -> Array:
     """As `attend`. The type of the arrays must hold each score, and each part of one, exactly."""
     length, latest = keys.shape[1], tie is Tie.RIGHTMOST
     if mask in (Mask.AFTER, Mask.FROM):
-        mirrored = Mask.BEFORE if mask is Mask.AFTER else Mask.UP_TO
-        other = Tie.LEFTMOST if latest else Tie.RIGHTMOST
-        backwards: Array = length - 1 - attend_in_bulk(mirrored, other, queries[:, ::-1], keys[:, ::-1])
-        return backwards[::-1]
+        mirrored = attend_in_bulk(mask.mirrored, tie.mirrored, queries[:, ::-1], keys[:, ::-1])
+        return length - 1 - mirrored[::-1]
     if mask is Mask.ALL:
         return _look_everywhere(queries, keys, latest)
     if mask is Mask.UP_TO:

@@ -20,13 +20,8 @@ def attend(mask: Mask, tie: Tie, length: int, queries: Sequence[Column], keys: S
     """
     latest = tie is Tie.RIGHTMOST
     if mask in (Mask.AFTER, Mask.FROM):
-        mirrored = attend(
-            Mask.BEFORE if mask is Mask.AFTER else Mask.UP_TO,
-            Tie.LEFTMOST if latest else Tie.RIGHTMOST,
-            length,
-            [column[::-1] for column in queries],
-            [column[::-1] for column in keys],
-        )
+        backwards = ([column[::-1] for column in side] for side in (queries, keys))
+        mirrored = attend(mask.mirrored, tie.mirrored, length, *backwards)
         return [length - 1 - position for position in reversed(mirrored)]
     if not keys:
         if mask is Mask.ALL:

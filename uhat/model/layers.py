@@ -27,10 +27,28 @@ class Mask(StrEnum):
     def is_causal(self) -> bool:
         return self in (Mask.BEFORE, Mask.UP_TO)
 
+    @property
+    def mirrored(self) -> Mask:
+        """What it is for the reversed word."""
+        return Mask(self.translate(str.maketrans("<>", "><")))
+
 
 class Tie(StrEnum):
     LEFTMOST = "leftmost"
     RIGHTMOST = "rightmost"
+
+    @property
+    def mirrored(self) -> Tie:
+        return Tie.LEFTMOST if self is Tie.RIGHTMOST else Tie.RIGHTMOST
+
+
+# Each comparison with `j` on either side, and with no blanks.
+COMPARISONS = {
+    **dict.fromkeys(("j<i", "i>j"), Mask.BEFORE),
+    **dict.fromkeys(("j<=i", "i>=j", "j≤i", "i≥j"), Mask.UP_TO),
+    **dict.fromkeys(("j>i", "i<j"), Mask.AFTER),
+    **dict.fromkeys(("j>=i", "i<=j", "j≥i", "i≤j"), Mask.FROM),
+}
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class PositionRanker:
             Tie.RIGHTMOST: (low[:-1] >= high[1:]) & exact[1:],
             Tie.LEFTMOST: (high[:-1] <= low[1:]) & exact[:-1],
         }
-        other = Tie.LEFTMOST if self.tie is Tie.RIGHTMOST else Tie.RIGHTMOST
+        other = self.tie.mirrored
         untied = (low == high) & exact
         joins[other] &= untied[:-1] & untied[1:]
         ends = {tie: np.flatnonzero(~np.append(joined, False)) + 1 for tie, joined in joins.items()}

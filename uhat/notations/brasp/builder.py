@@ -14,13 +14,6 @@ from uhat.notations.brasp.names import Names
 from uhat.notations.brasp.program import Program
 
 _FIRST = Selector(Tie.LEFTMOST, Mask.ALL, TRUE)
-_MIRRORED = {
-    Mask.BEFORE: Mask.AFTER,
-    Mask.AFTER: Mask.BEFORE,
-    Mask.UP_TO: Mask.FROM,
-    Mask.FROM: Mask.UP_TO,
-    Mask.ALL: Mask.ALL,
-}
 
 
 class ProgramBuilder:
@@ -82,5 +75,4 @@ def reverse_program(program: Program) -> Program:
 
 
 def _mirrored(search: Selector) -> Selector:
-    tie = Tie.LEFTMOST if search.tie is Tie.RIGHTMOST else Tie.RIGHTMOST
-    return Selector(tie, _MIRRORED[search.mask], search.score)
+    return Selector(search.tie.mirrored, search.mask.mirrored, search.score)

@@ -12,7 +12,7 @@ from automata.support.limits import MAX_ALPHABET
 from automata.support.quoting import QUOTED, QUOTES, quote, spelled
 from automata.support.source import Source
 from ltl.formula import FALSE, TRUE, Formula
-from uhat.model.layers import Mask, Tie
+from uhat.model.layers import COMPARISONS, Mask, Tie
 from uhat.notations.brasp.expressions import PERIOD, Position, letter, predicate
 from uhat.notations.brasp.jiang import is_jiang_syntax, read_jiang
 from uhat.notations.brasp.letters import ProgramLetters
@@ -28,13 +28,7 @@ _WORDS = rf"i{_COMPARISON}j|j{_COMPARISON}i|(?:{_NAME})(?:{_AT})?|:=|{QUOTED}"
 _REFERENCE = re.compile(rf"({_NAME})\s*\(\s*([ij])\s*\)")
 _ALPHABET_LINE = re.compile(r"(?:\s|#.*)*+(alphabet\b(?!\?[\w?]*\(i\)|[^\S\n]*\(\s*i\s*\)))(.*)")
 _TIES = {"leftmost": Tie.LEFTMOST, "◀": Tie.LEFTMOST, "rightmost": Tie.RIGHTMOST, "▶": Tie.RIGHTMOST}
-_MASKS = {
-    **dict.fromkeys(("j<i", "i>j"), Mask.BEFORE),
-    **dict.fromkeys(("i<j", "j>i"), Mask.AFTER),
-    **dict.fromkeys(("j<=i", "i>=j", "j≤i", "i≥j"), Mask.UP_TO),
-    **dict.fromkeys(("i<=j", "j>=i", "i≤j", "j≥i"), Mask.FROM),
-    "1": Mask.ALL,
-}
+_MASKS = {**COMPARISONS, "1": Mask.ALL}
 
 
 def read_brasp(source: Source, options: ReadOptions) -> Program | OutputProgram:

@@ -10,7 +10,7 @@ from automata.support.errors import InputError, LimitReached
 from automata.support.quoting import quote, spelled
 from uhat.model.frame import Frame
 from uhat.model.graph import Value
-from uhat.model.layers import Mask, Number, Tie
+from uhat.model.layers import COMPARISONS, Mask, Number, Tie
 from uhat.model.operators import Category, Meaning, as_score, as_value
 from uhat.notations.dsl.expressions import Expressions
 from uhat.notations.dsl.scope import HeadIndex
@@ -18,13 +18,7 @@ from uhat.notations.dsl.syntax import PLAIN_ENTRY, Syntax
 
 _Entry = TypeVar("_Entry")
 
-_MASKS = {
-    "j": Mask.ALL,
-    **dict.fromkeys(("j < i", "i > j"), Mask.BEFORE),
-    **dict.fromkeys(("j <= i", "i >= j"), Mask.UP_TO),
-    **dict.fromkeys(("j > i", "i < j"), Mask.AFTER),
-    **dict.fromkeys(("j >= i", "i <= j"), Mask.FROM),
-}
+_MASKS = {**COMPARISONS, "j": Mask.ALL}
 _ENDINGS = ("accept", "output")
 _KEYWORDS = {"function": "def", "param": "param"}
 
@@ -221,7 +215,7 @@ class Expansion:
         scope.require_new(target, name)
         if name in ("i", "j"):
             raise scope.error(target, f"{name} is a position, so no head can have that name", "rename it")
-        if mask.text not in _MASKS:
+        if (allowed := _MASKS.get(mask.text.replace(" ", ""))) is None:
             hint = "the masks are j < i, j <= i, j > i, j >= i, and a bare j for all positions"
             raise scope.error(mask, "this is not a mask", hint)
         pairs: Sequence[tuple[Value, Value]] = ()
@@ -229,4 +223,4 @@ class Expansion:
             with scope.at(goal.parts[0]):
                 score = as_score(self._expressions.meaning(goal.parts[0]))
             pairs = score.scaled(1 if goal.text.startswith("max") else -1).pairs
-        scope.names[name] = HeadIndex(self._graph.head(_MASKS[mask.text], Tie(tie.text), pairs, name))
+        scope.names[name] = HeadIndex(self._graph.head(allowed, Tie(tie.text), pairs, name))
