@@ -246,7 +246,7 @@ class ModelBuilder:
     def accept(self, condition: Operand) -> GraphModel:
         """The model of the words at whose last position the condition is positive."""
         value = as_value(_meaning_in(self._operators, condition))
-        return GraphModel(self._graph.over(self._graph.alphabet), value, self._frame)
+        return GraphModel(self._graph.copy(), value, self._frame)
 
     def output(self, scores: Mapping[str, Operand] | Signal) -> Transducer:
         """The model that puts out the symbol with the highest score, or that of a category."""
@@ -256,7 +256,7 @@ class ModelBuilder:
             table = self._operators.indicators(category)
         else:
             raise InputError("the output must be a mapping or a category", 'write it as {"x": e1, "y": e2}')
-        return Transducer.of_graph(self._graph.over(self._graph.alphabet), table, self._frame)
+        return Transducer.of_graph(self._graph.copy(), table, self._frame)
 
     def _scores(self, scores: Mapping[str, Operand]) -> dict[str, Value]:
         if not scores:

@@ -125,21 +125,14 @@ class Gadgets:
         numbers = set(results.values())
         return self.ranges.declared(Value.combination(parts, usual), _checked(Bound.of(numbers)), numbers)
 
-    def ranked(self, scores: Sequence[Value]) -> list[Value]:
-        """Whole values in the order of the scores that never tie: of equal scores, the first is highest."""
-        unit = self.rank_unit(scores)
-        return [score * unit - number for number, score in enumerate(scores)]
-
-    def rank_unit(self, scores: Sequence[Value]) -> int:
-        """Times this, scores that differ do so by at least their number."""
-        return len(scores) * lcm(*(self.ranges.bound(score).denominator for score in scores))
-
     def winners(self, scores: Sequence[Value]) -> list[Value]:
         """For each score, the bit for: it is the highest, and the first among equals."""
         place = self._tabulated(lambda *numbers: numbers.index(max(numbers)), scores)
         if place:
             return list(self.equal_to(place, range(len(scores))).values())
-        ranks = self.ranked(scores)
+        # Whole values in the order of the scores that never tie: of equal scores, the first is highest.
+        unit = self.ranges.rank_unit(scores)
+        ranks = [score * unit - number for number, score in enumerate(scores)]
         highest = self.graph.maximum(ranks)
         # Each argument is at most 1, which its bounds do not show.
         return [self.positive(self._relu(1 + rank - highest)) for rank in ranks]

@@ -148,17 +148,21 @@ class Graph:
         self._nodes: dict[Node, Value] = {}
         self._heads: dict[HeadNode, int] = {}
 
+    def copy(self) -> Graph:
+        """The same graph, to which nodes and names can be added."""
+        twin = Graph(self.alphabet)
+        vars(twin).update((name, part.copy()) for name, part in vars(self).items() if name != "alphabet")
+        return twin
+
     def over(self, alphabet: Alphabet) -> Graph:
         """The same graph, for the same symbols in another order."""
-        twin = Graph(alphabet)
+        twin = self.copy()
+        twin.alphabet, twin.nodes, twin._nodes = alphabet, [], {}
         for node in self.nodes:
             if isinstance(node, LetterTable):
                 twin.table({self.alphabet.symbols[k]: x for k, x in node.entries})
             else:
                 twin._node(node)
-        twin.heads, twin._heads = list(self.heads), dict(self._heads)
-        twin.names, twin.comments = dict(self.names), dict(self.comments)
-        twin.categories, twin.parameters = dict(self.categories), dict(self.parameters)
         return twin
 
     def letter(self, symbol: str) -> Value:

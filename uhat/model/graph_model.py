@@ -81,7 +81,7 @@ class GraphModel(Language):
     @cached_property
     def _matrices(self) -> Model:
         # Laying out adds nodes of its own, so it gets a copy.
-        return lay_out(self.graph.over(self.graph.alphabet), self.accept, self.frame)
+        return lay_out(self.graph.copy(), self.accept, self.frame)
 
 
 def lifted(model: Model, limits: Limits) -> GraphModel:

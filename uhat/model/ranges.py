@@ -58,6 +58,10 @@ class Ranges:
         found = self._values_of_sum(value, most)
         return None if found is None else sorted(map(plain, found))
 
+    def rank_unit(self, scores: Sequence[Value]) -> int:
+        """Times this, scores that differ do so by at least their number."""
+        return len(scores) * lcm(*(self.bound(score).denominator for score in scores))
+
     def declared(self, value: Value, bound: Bound, numbers: Collection[Number] | None = None) -> Value:
         """The same value, as a node that is known to keep within `bound` and to be one of `numbers`."""
         if len(value.terms) < 2:

@@ -9,11 +9,9 @@ from functools import cached_property
 from typing import ClassVar
 
 from automata.alphabet import Alphabet, Word
-from automata.support.limits import Limits
 from automata.support.numbers import counted
 from automata.trace import Trace
 from uhat.model.frame import Frame
-from uhat.model.gadgets import Gadgets
 from uhat.model.graph import ZERO, Graph, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Affine, NamedValue, layer_content
@@ -21,6 +19,7 @@ from uhat.model.layout import lay_out
 from uhat.model.lifting import lift
 from uhat.model.measures import head_facts, model_facts
 from uhat.model.model import Model
+from uhat.model.ranges import Ranges
 from uhat.model.transduction import Transduction, score_name
 
 
@@ -70,8 +69,7 @@ class Transducer(Transduction):
 
     def as_graph(self) -> tuple[Graph, list[Value]]:
         """A graph of its own for the caller, with the author's names, and the score of each symbol."""
-        body = self.body
-        graph = body.graph.over(body.graph.alphabet) if isinstance(body, GraphModel) else lift(body)[0]
+        graph = self._graph.copy()
         return graph, [graph.names.pop(name) for name in self._score_names]
 
     def as_ranks(self) -> tuple[Graph, list[Value]]:
@@ -112,9 +110,12 @@ class Transducer(Transduction):
         return outputs[self.frame.bos is not None :][: len(trace.word)]
 
     @cached_property
+    def _graph(self) -> Graph:
+        return self.body.graph if isinstance(self.body, GraphModel) else lift(self.body)[0]
+
+    @cached_property
     def _rank_unit(self) -> int:
-        graph, scores = self.as_graph()
-        return Gadgets(graph, Limits()).rank_unit(scores)
+        return Ranges(self._graph).rank_unit([self._graph.names[name] for name in self._score_names])
 
     @cached_property
     def _score_names(self) -> list[str]:
@@ -133,4 +134,4 @@ class Transducer(Transduction):
     def _laid_out(self) -> Model:
         if isinstance(self.body, Model):
             return self.body
-        return lay_out(self.body.graph.over(self.body.graph.alphabet), ZERO, self.frame, self._score_names)
+        return lay_out(self._graph.copy(), ZERO, self.frame, self._score_names)
