@@ -6,7 +6,7 @@ from ltl.formula import PAST, Formula, Op, postorder, residue
 from ltl.language import Ltl
 from ltl.to_circuit import operator_literal
 from uhat.model.layers import Mask, Tie
-from uhat.notations.brasp.expressions import Reference
+from uhat.notations.brasp.expressions import Reference, period
 from uhat.notations.brasp.program import Program
 from uhat.routes.signals.arithmetic import is_positive
 from uhat.routes.signals.network import Lookup, OffsetResidue, Signals
@@ -43,7 +43,7 @@ def program_signal(program: Program, tables: Tabulator) -> int:
                 elif name in lines:
                     signal = lines[name]
                 else:  # Only `MOD_m_r` needs no line.
-                    signal = _position_is(signals, *map(int, name.split("_")[1:]))
+                    signal = _position_is(signals, *period(name))
                 values[f] = signals.at_candidate(signal) if position == "j" else signal
             elif f not in values:
                 values[f] = _operator(signals, f.op, *(values[arg] for arg in f.args))

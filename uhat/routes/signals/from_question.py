@@ -11,7 +11,7 @@ from uhat.routes.signals.from_logic import formula_signal, program_signal
 from uhat.routes.signals.from_model import model_signal
 from uhat.routes.signals.network import Signals
 from uhat.routes.signals.tables import Tabulator
-from uhat.translation import leads_to, to_brasp, to_graph
+from uhat.translation import has_heads, leads_to, to_brasp, to_graph
 
 
 def witness_signal(question: Question, limits: Limits) -> tuple[Signals, int]:
@@ -26,8 +26,7 @@ def witness_signal(question: Question, limits: Limits) -> tuple[Signals, int]:
 
 def has_signals(*languages: Language | None) -> bool:
     """Whether heads define all these languages. Any other is known only by its circuit."""
-    notations = (language.notation for language in languages if language is not None)
-    return all(name == "ltl" or leads_to(name, "brasp") or leads_to(name, "uhat") for name in notations)
+    return all(has_heads(language) for language in languages if language is not None)
 
 
 def _signal(language: Language, tables: Tabulator, limits: Limits) -> int:
