@@ -29,7 +29,7 @@ from uhat.compiler.sparse.ranking import rank
 from uhat.compiler.sparse.shapes import Shapes
 from uhat.compiler.sparse.stand_ins import DeferredHead
 from uhat.compiler.sparse.sums import SortedTable, add_tables
-from uhat.compiler.sparse.windows import EXACT, RELU, SIGN, Window, node_windows
+from uhat.compiler.sparse.windows import EXACT, SIGN, Window, node_windows
 from uhat.model.graph import Leaf, LetterTable, PositionTable, Read, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Number
@@ -39,7 +39,7 @@ from uhat.model.layers import Number
 _LARGEST_GUARD = 300
 _LARGEST_DEFERRED_GUARD = 100_000
 _MOST_VALUES_TO_CUT = 64
-_NARROW_SUM = 16
+_SHORT_TABLE = 16
 
 
 class _Value(NamedTuple):
@@ -93,12 +93,10 @@ class _Tabulation:
         for number, table in self.timed.items():
             self.values[number] = _Value(self.clock.table(table))
         for number in self._needed():
-            node, needed = self.graph.nodes[number], self.windows[number]
+            node, window = self.graph.nodes[number], self.windows[number]
             assert not isinstance(node, Leaf)
             self.ledger.turn_to("node", number)
-            value = (
-                self._fetch(node, needed) if isinstance(node, Read) else self._sum(node.value, RELU, needed)
-            )
+            value = self._fetch(node, window) if isinstance(node, Read) else self._sum(node.value, window)
             self.values[number] = self._named(value, self.node_names.get(number))
         self.ledger.turn_to("accept", 0)
         verdict = self._sum(self.accept, SIGN)
@@ -122,12 +120,9 @@ class _Tabulation:
                 stack.append((number, True))
                 stack += [(k, False) for v in (node.value, *score) for k in sorted(v.terms, reverse=True)]
 
-    def _sum(self, argument: Value, window: Window = EXACT, needed: Window | None = None) -> _Value:
-        """The table of a value, with what lies outside the window moved to its nearer end.
-
-        A value that spreads widely is held to the narrower window that is `needed`.
-        """
-        guards, (low, high) = self.guards, needed or window
+    def _sum(self, argument: Value, window: Window = EXACT) -> _Value:
+        """The table of a value, with what lies outside the window moved to its nearer end."""
+        guards, (low, high) = self.guards, window
         if low is not None and low == high:
             return _Value({low: guards.true})
         if low is not None and high is not None and (compared := self._compared(argument, low, high)):
@@ -140,14 +135,11 @@ class _Tabulation:
                 table, deferred = self.values[k]
                 parts.append(_Value({int(weight) * v: guard for v, guard in table.items()}, deferred))
         total = _Value(self._letter_table(letters, int(argument.constant)))
-        if needed is None and window is EXACT and not parts:
+        if window == EXACT and not parts:
             return total
         parts = parts or [_Value({0: guards.true})]
         least = list(accumulate((min(part.table) for part in parts[:0:-1]), initial=0))
         most = list(accumulate((max(part.table) for part in parts[:0:-1]), initial=0))
-        spread = max(total.table) + max(parts[0].table) - min(total.table) - min(parts[0].table)
-        if spread + most[-1] - least[-1] < _NARROW_SUM:
-            low, high = window
         for part in parts:
             # A partial sum that the remaining terms cannot bring into the window needs no exact value.
             reach = Window(
@@ -163,7 +155,7 @@ class _Tabulation:
             return None
         guards, (term,) = self.guards, argument.terms.items()
         table, deferred = self.values.get(term[0], _Value({}))
-        if len(table) <= _NARROW_SUM:
+        if len(table) <= _SHORT_TABLE:
             return None
         if term not in self.sorted_tables:
             self.sorted_tables[term] = SortedTable(guards, {int(term[1]) * v: g for v, g in table.items()})
@@ -193,13 +185,13 @@ class _Tabulation:
             self.letter_tables[unit] = self._filled(table, int(rest.constant))
         return {constant + int(scale) * value: guard for value, guard in self.letter_tables[unit].items()}
 
-    def _fetch(self, node: Read, needed: Window) -> _Value:
+    def _fetch(self, node: Read, window: Window) -> _Value:
         if node.head not in self.heads:
             with self.ledger.at_head(node.head):
                 self.heads[node.head] = self._head(node.head)
         guarded, deferred = self.heads[node.head]
         siblings = self.shapes.siblings(node)
-        table = self._settled(self._sum(node.value, EXACT, needed), siblings)
+        table = self._settled(self._sum(node.value, window), siblings)
         with self.ledger.at_head(node.head):
             return _Value(guarded.fetch(table, siblings), deferred)
 

@@ -21,7 +21,7 @@ class Window(NamedTuple):
     high: int | None = None
 
 
-EXACT, RELU, SIGN = Window(), Window(0), Window(0, 1)
+EXACT, SIGN = Window(), Window(0, 1)
 
 
 def node_windows(graph: Graph, accept: Value, ranges: Ranges, named: Collection[int]) -> dict[int, Window]:
