@@ -4,8 +4,10 @@ import json
 import random
 import subprocess
 import sys
+from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
 
 import uhat
@@ -14,16 +16,20 @@ from tests.conftest import ROOT
 from tests.dsl.literal import RandomText
 from tests.sampling import random_dfa, words
 from uhat.model.layers import Mask
+from uhat.model.transducer import Transducer
 from uhat.outputs.last_output import LastOutput
 from uhat.outputs.mealy import to_mealy
 from uhat.outputs.mismatches import Mismatches
 from uhat.outputs.questions import decide_outputs
+from uhat.routes.search.floats import FloatModel
+from uhat.routes.search.truth import NO
 from uhat.translation import to_dfa, to_graph
 
 INCREMENT = ROOT / "examples" / "increment.uhat"
 FLIP_FLOP = ROOT / "examples" / "flip-flop.uhat"
 FLIP_FLOPS = ROOT / "examples" / "flip-flop.re"
 FLIP = "alphabet 0 1\noutput {1: '0', 0: '1'}"
+TINY = Fraction(1, 10**120)
 
 
 def draw(rng, outputs="xyz", **shape):
@@ -49,6 +55,29 @@ def test_two_models_in_one_graph_keep_their_own_frames(seed):
     for word in words(a.alphabet, 4):
         outputs = left.result(word), right.result(word)
         assert merged.evaluate(word) == (None not in outputs and outputs[0] != outputs[1])
+
+
+def scaled(model, factor):
+    graph, scores = model.as_graph()
+    table = {symbol: score * factor for symbol, score in zip(model.symbols, scores, strict=True)}
+    return Transducer.of_graph(graph, table, model.frame)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_scores_too_fine_for_floats_still_tie_and_differ_exactly(seed):
+    rng = random.Random(seed)
+    (left, a), (right, b) = draw(rng, "xy"), draw(rng, rng.choice(["yx", "xyz", "zwyx"]))
+    right, b = (left, a) if seed % 5 == 0 else (right, b)
+    merged = Mismatches(scaled(a, TINY), scaled(b, rng.choice([TINY, 1 + TINY]))).as_model(Limits())
+    for word in words(a.alphabet, 4):
+        outputs = left.result(word), right.result(word)
+        assert merged.evaluate(word) == (None not in outputs and outputs[0] != outputs[1])
+
+
+def test_floats_can_tell_that_models_with_fine_scores_agree():
+    model = uhat.parse(FLIP, "uhat")
+    floats = FloatModel(Mismatches(scaled(model, 1 + TINY), model).as_model(Limits()))
+    assert floats.verdicts(floats.start(), np.zeros(2, int), np.array([[0], [1]])).tolist() == [NO, NO]
 
 
 @pytest.mark.parametrize("seed", range(15))
