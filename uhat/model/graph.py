@@ -148,17 +148,21 @@ class Graph:
         self._nodes: dict[Node, Value] = {}
         self._heads: dict[HeadNode, int] = {}
 
+    def copy(self) -> Graph:
+        """The same graph, to which nodes and names can be added."""
+        twin = Graph(self.alphabet)
+        vars(twin).update((name, part.copy()) for name, part in vars(self).items() if name != "alphabet")
+        return twin
+
     def over(self, alphabet: Alphabet) -> Graph:
         """The same graph, for the same symbols in another order."""
-        twin = Graph(alphabet)
+        twin = self.copy()
+        twin.alphabet, twin.nodes, twin._nodes = alphabet, [], {}
         for node in self.nodes:
             if isinstance(node, LetterTable):
                 twin.table({self.alphabet.symbols[k]: x for k, x in node.entries})
             else:
                 twin._node(node)
-        twin.heads, twin._heads = list(self.heads), dict(self._heads)
-        twin.names, twin.comments = dict(self.names), dict(self.comments)
-        twin.categories, twin.parameters = dict(self.categories), dict(self.parameters)
         return twin
 
     def letter(self, symbol: str) -> Value:
@@ -190,12 +194,8 @@ class Graph:
 
     def head(self, mask: Mask, tie: Tie, score: Iterable[tuple[Value, Value]] = (), name: str = "") -> int:
         """A head, for `read`. It maximises the sum of `query[i] * key[j]` over the pairs of `score`."""
-        queries: dict[Value, list[tuple[Number, Value]]] = {}
-        for query, key in score:
-            # The constant of a key adds the same to all the scores that one position compares.
-            weight, query = (1, query) if query.terms else (query.constant, ONE)
-            queries.setdefault(query, []).append((weight, Value(key.terms)))
-        pairs = ((query, Value.combination(keys)) for query, keys in queries.items())
+        # The constant of a key adds the same to all the scores that one position compares.
+        pairs = by_query((query, Value(key.terms)) for query, key in score)
         head = HeadNode(mask, tie, tuple((query, key) for query, key in pairs if key.terms), name)
         index = self._heads.setdefault(head, len(self.heads))
         if index == len(self.heads):
@@ -221,10 +221,14 @@ class Graph:
         """The same value, held if it is large. Sums of earlier sums then stay linear in size."""
         return self.hold(value) if len(value.terms) > _SHARED_TERMS or value.bits > _SHARED_BITS else value
 
-    def by_letter(self, value: Value) -> Mapping[int, Number]:
+    def by_letter(self, value: Value) -> dict[int, Number]:
         """The sum of a value's letter tables, where it is not zero, by the letter's index."""
-        tables = ((x, node) for k, x in value.terms.items() if isinstance(node := self.nodes[k], LetterTable))
-        return Value.combination((x, Value(dict(table.entries))) for x, table in tables).terms
+        sums: dict[int, Number] = {}
+        for index, multiple in value.terms.items():
+            if isinstance(node := self.nodes[index], LetterTable):
+                for letter, number in node.entries:
+                    sums[letter] = sums.get(letter, 0) + multiple * number
+        return {letter: x if type(x) is int else plain(x) for letter, x in sums.items() if x}
 
     def operands(self, head: int) -> list[Value]:
         """The queries and keys of a head."""
@@ -243,12 +247,31 @@ class Graph:
                     needed.update(k for value in self.operands(node.head) for k in value.terms)
         return sorted(needed)
 
-    def size(self, nodes: Iterable[int]) -> int:
+    def heads_of(self, nodes: Iterable[int]) -> list[int]:
+        """The heads that these nodes read, in the order of their first reads."""
+        return list(dict.fromkeys(node.head for k in nodes if isinstance(node := self.nodes[k], Read)))
+
+    def depths(self, roots: Iterable[Value]) -> dict[int, int]:
+        """For each node of the values' cone, the longest chain of heads that leads up to it."""
+        depths: dict[int, int] = {}
+        scored: dict[int, int] = {}  # For each head, the depth of its queries and keys.
+
+        def depth(value: Value) -> int:
+            return max(map(depths.__getitem__, value.terms), default=0)
+
+        for index in self.cone(roots):
+            node = self.nodes[index]
+            depths[index] = 0 if isinstance(node, Leaf) else depth(node.value)
+            if isinstance(node, Read):
+                if node.head not in scored:
+                    scored[node.head] = max(map(depth, self.operands(node.head)), default=0)
+                depths[index] = 1 + max(depths[index], scored[node.head])
+        return depths
+
+    def size(self, nodes: Sequence[int]) -> int:
         """The terms of these nodes, and of the heads that they read."""
-        listed = [self.nodes[k] for k in nodes]
-        heads = {node.head for node in listed if isinstance(node, Read)}
-        size = sum(len(value.terms) + 1 for head in heads for value in self.operands(head))
-        for node in listed:
+        size = sum(len(value.terms) + 1 for head in self.heads_of(nodes) for value in self.operands(head))
+        for node in map(self.nodes.__getitem__, nodes):
             size += 1 + (sum(map(len, node)) if isinstance(node, Leaf) else len(node.value.terms))
         return size
 
@@ -266,6 +289,15 @@ class Graph:
             winners = list(map(better, level[::2], level[1::2]))
             level = winners + level[2 * len(winners) :]
         return level[0]
+
+
+def by_query(score: Iterable[tuple[Value, Value]]) -> list[tuple[Value, Value]]:
+    """The same sum of products, with the keys of each query added up. Constant queries count as `ONE`."""
+    keys: dict[Value, list[tuple[Number, Value]]] = {}
+    for query, key in score:
+        weight, query = (1, query) if query.terms else (query.constant, ONE)
+        keys.setdefault(query, []).append((weight, key))
+    return [(query, Value.combination(parts)) for query, parts in keys.items()]
 
 
 def plain(number: Number) -> Number:

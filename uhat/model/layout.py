@@ -10,7 +10,7 @@ from math import lcm
 from automata.support.errors import LimitReached
 from automata.support.limits import MAX_LAYOUT, MAX_WIDTH
 from uhat.model.frame import Frame
-from uhat.model.graph import ONE, Graph, HeadNode, Leaf, LetterTable, Pointwise, PositionTable, Read, Value
+from uhat.model.graph import ONE, Graph, HeadNode, Leaf, Pointwise, PositionTable, Value
 from uhat.model.layers import Affine, Attention, Layer, NamedValue, Number, Positions, Relu, Row
 from uhat.model.model import Model
 from uhat.model.schedule import Step, schedule
@@ -29,7 +29,7 @@ def lay_out(graph: Graph, accept: Value, frame: Frame = Frame(), results: Collec
     """
     one = graph.table(dict.fromkeys(graph.alphabet.symbols, 1))
     roots = [accept, *graph.names.values()]
-    read = {node.head for k in graph.cone(roots) if isinstance(node := graph.nodes[k], Read)}
+    read = set(graph.heads_of(graph.cone(roots)))
     idle = [graph.read(k, ONE) for k, head in enumerate(graph.heads) if head.name and k not in read]
     nodes = graph.cone([*roots, *idle, one])
     return _Layout(graph, one, nodes, frame).run(schedule(graph, nodes), accept, set(results))
@@ -181,17 +181,8 @@ class _Layout:
 
     def _embed(self, output: Affine) -> tuple[Row, ...]:
         vectors: list[dict[int, Number]] = [{} for _ in self.graph.alphabet.symbols]
-        tables = {
-            k: Value(dict(table.entries))
-            for k, table in self.tables.items()
-            if isinstance(table, LetterTable)
-        }
-        (one,) = self.one.terms
         for column, (row, bias) in enumerate(zip(output.rows, output.bias, strict=True)):
-            parts = [
-                (weight, tables[k]) for k, weight in (*row.items(), (one, bias)) if weight and k in tables
-            ]
-            numbers = Value.combination(parts).terms
+            numbers = self.graph.by_letter(Value(row) + self.one * bias if bias else Value(row))
             self._count(len(numbers))
             for letter, number in numbers.items():
                 vectors[letter][column] = number
