@@ -9,7 +9,6 @@ side by side, one a core, and the first to finish cuts the budget of the rest to
 from __future__ import annotations
 
 import argparse
-import json
 import math
 import os
 import shutil
@@ -56,7 +55,7 @@ def main() -> int:
     rows, beaten = [], set[tuple[str, str]]()
     with tempfile.TemporaryDirectory() as folder:
         for workload in workloads(Path(folder), args.data):
-            if not args.series or {workload.series, workload.name} & set(args.series):
+            if workload.is_among(args.series):
                 entrants = [rival for rival in rivals if (workload.series, rival.name) not in beaten]
                 rows.append(_race(workload, entrants, beaten, Path(folder), args))
                 print(_line(rows[-1]), flush=True)
@@ -71,18 +70,9 @@ def _race(
     folder: Path,
     args: argparse.Namespace,
 ) -> Row:
-    command = [
-        sys.executable,
-        "-m",
-        "uhat",
-        "empty" if len(workload.files) == 1 else "equiv",
-        *map(str, workload.files),
-    ]
-    command += ["--json", *(["--dialect", workload.dialect] if workload.dialect else [])]
-    ours = measure(command, lambda: args.seconds, args.megabytes)
-    result = json.loads(ours.output.splitlines()[-1]) if not ours.stopped else {"answer": None}
-    length = int(result["witness"]["length"]) if result["answer"] is False else None
-    answer = "unknown" if result["answer"] is None else "yes" if length is None else f"length {length:,}"
+    ours = measure(workload.command(), lambda: args.seconds, args.megabytes)
+    holds, length = ours.answer
+    answer = "unknown" if holds is None else "yes" if holds else f"length {length:,}"
     files = {**(_encodings(workload, folder, args) if rivals else {}), **workload.by_hand}
     finished: list[tuple[Run, str]] = []
     disagreeing = []
@@ -96,9 +86,7 @@ def _race(
         )
         if not run.stopped and (verdict := rival.verdict(run.output)):
             finished.append((run, rival.name))
-            if result["answer"] is not None and (
-                verdict[0] not in (None, result["answer"]) or verdict[1] not in (None, length)
-            ):
+            if holds is not None and (verdict[0] not in (None, holds) or verdict[1] not in (None, length)):
                 disagreeing.append(rival.name)
         elif workload.growing and (run.seconds >= args.seconds or run.stopped != "time"):
             beaten.add((workload.series, rival.name))

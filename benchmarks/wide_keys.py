@@ -10,7 +10,6 @@ The peers get the written form, and are not charged for its translation.
 from __future__ import annotations
 
 import argparse
-import json
 import shutil
 import sys
 import tempfile
@@ -27,6 +26,7 @@ from race.measuring import Run, measure
 from race.ordinary import Text, agreement, blocks, history, recall, recall_spec
 from race.rivals import RIVALS, encodings
 from race.variations import disguised
+from race.workloads import Workload
 
 from automata.support.errors import LimitReached
 from automata.support.limits import Limits
@@ -38,8 +38,6 @@ from uhat.model.model import Model
 from uhat.translation import to_matrices
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-OPPOSITE = {Mask.BEFORE: Mask.AFTER, Mask.UP_TO: Mask.FROM, Mask.ALL: Mask.ALL, Tie.LEFTMOST: Tie.RIGHTMOST}
-OPPOSITE |= {b: a for a, b in OPPOSITE.items()}
 
 
 def memory(n: int, example: str = "memory.uhat") -> Text:
@@ -66,25 +64,25 @@ def memory_spec(n: int) -> Text:
     return ".brasp", "\n".join([*lines, "answer(i) := Q_'?'(i) & stored(i)"])
 
 
-class Workload(NamedTuple):
+class Series(NamedTuple):
     writers: tuple[Callable[[int], Text], ...]
     sizes: tuple[int, ...]
     shortest: Callable[[int], int] | None = None  # The length of the witness, if there is one.
 
 
-WORKLOADS = (
-    Workload((memory, memory_weighted), (4, 8, 32, 64, 128)),
-    Workload((memory, memory_spec), (4, 8, 32, 64, 128)),
-    Workload((memory, memory_bug), (8, 32), lambda n: n + 1),
-    Workload((blocks,), (8, 64), lambda n: n + 2),
-    Workload((recall, recall_spec), (16, 256)),
+SERIES = (
+    Series((memory, memory_weighted), (4, 8, 32, 64, 128)),
+    Series((memory, memory_spec), (4, 8, 32, 64, 128)),
+    Series((memory, memory_bug), (8, 32), lambda n: n + 1),
+    Series((blocks,), (8, 64), lambda n: n + 2),
+    Series((recall, recall_spec), (16, 256)),
 )
 
 
 def turned(model: Model) -> Model:
     """The mirror image. One more head fetches the verdict from the first position."""
     layers = [
-        replace(layer, mask=OPPOSITE[layer.mask], tie=OPPOSITE[layer.tie])
+        replace(layer, mask=layer.mask.mirrored, tie=layer.tie.mirrored)
         if isinstance(layer, Attention)
         else layer
         for layer in model.layers
@@ -113,21 +111,11 @@ def guises(texts: list[Text], folder: Path) -> Iterator[list[Path]]:
 
 
 def ours(files: list[Path], shortest: int | None, args: argparse.Namespace) -> str:
-    command = [
-        sys.executable,
-        "-m",
-        "uhat",
-        "equiv" if len(files) > 1 else "empty",
-        *map(str, files),
-        "--json",
-    ]
-    run = measure(
-        command + (["--engine", args.engine] if args.engine else []), lambda: args.seconds, args.megabytes
-    )
-    result = {"answer": None} if run.stopped else json.loads(run.output.splitlines()[-1])
-    if result["answer"] is None:
+    command = Workload("", "", tuple(files)).command(*(["--engine", args.engine] if args.engine else []))
+    run = measure(command, lambda: args.seconds, args.megabytes)
+    holds, length = run.answer
+    if holds is None:
         return f"no answer ({run.stopped or 'gave up'})"
-    length = None if result["answer"] else int(result["witness"]["length"])
     return _cost(run) if length == shortest else "WRONG"
 
 
@@ -172,7 +160,7 @@ def main() -> int:
     args = parser.parse_args()
     print("| Question | As written | Disguised | Turned round | ABC | Spot |\n|---|---|---|---|---|---|")
     wrong = False
-    for writers, sizes, length in WORKLOADS:
+    for writers, sizes, length in SERIES:
         peers_go_on = not args.no_peers
         for n in sizes:
             name = " and ".join(f"{write.__name__.replace('_', '-')} {n}" for write in writers)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import subprocess
 import tempfile
 import time
@@ -17,6 +18,12 @@ class Run(NamedTuple):
     megabytes: float  # Sampled, over the whole process tree. 0 if it ended before the first sample.
     output: str
     stopped: str | None  # "time" or "memory"
+
+    @property
+    def answer(self) -> tuple[bool | None, int | None]:
+        """Of a run of uhat with `--json`: its answer, and the length of its witness."""
+        result = {} if self.stopped else json.loads(self.output.splitlines()[-1])
+        return result.get("answer"), int(result["witness"]["length"]) if result.get("witness") else None
 
 
 def measure(command: Sequence[str], seconds: Callable[[], float], megabytes: float) -> Run:

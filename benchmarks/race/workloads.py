@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,15 @@ class Workload(NamedTuple):
     by_hand: Mapping[str, Path] = {}  # Encodings for the peers, in place of generated ones.
     direct: tuple[Path, ...] = ()  # The same question in hand-written LTL, to encode for the peers.
     growing: bool = True  # A peer that fails here fails on the rest of the series.
+
+    def command(self, *options: str) -> list[str]:
+        dialect = ["--dialect", self.dialect] if self.dialect else []
+        question = "empty" if len(self.files) == 1 else "equiv"
+        return [sys.executable, "-m", "uhat", question, *map(str, self.files), "--json", *dialect, *options]
+
+    def is_among(self, names: Collection[str]) -> bool:
+        """By its series or its own name. No names stand for all."""
+        return not names or self.series in names or self.name in names
 
 
 def workloads(folder: Path, data: Path | None) -> Iterator[Workload]:

@@ -117,6 +117,14 @@ def test_a_small_question_starts_no_race():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
 
 
+def test_a_user_can_import_all_of_the_bdd_library_after_we_loaded_a_part():
+    script = (
+        "import uhat, automata.bdd.manager as ours, oxidd; "
+        "assert oxidd.__version__ and oxidd.zbdd and oxidd.bcdd.BCDDManager is ours.BCDDManager"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
+
+
 def spin():
     while True:
         pass

@@ -57,6 +57,7 @@ def test_a_step_is_what_the_gates_give():
                 values = circuit.evaluate(leaves, 1, operator.and_)
                 target = sum(values[literal] << k for k, literal in enumerate(circuit.next))
                 assert moves[stepper.class_of[code]] == (target, bool(values[circuit.accept]))
+                assert stepper.successor(state, stepper.class_of[code]) == target
 
 
 def test_backward_search_spells_the_first_word_of_a_circuit_too_wide_to_step():
