@@ -99,6 +99,8 @@ class _Race:
     def _hear(self, entrant: Entrant, kind: str, value: Any) -> None:
         if kind == "known":
             entrant.remark = value
+        elif kind == "obstacle":
+            entrant.head_start = 0
         elif kind == "error":
             if entrant.name == _TRANSLATION and not isinstance(value, LimitReached):
                 raise value

@@ -36,6 +36,12 @@ def report_known(fact: str) -> None:
     send("known", fact)
 
 
+def report_obstacle(obstacle: str) -> None:
+    """Say what made a compiler run out of its allowance. The translation may then never finish."""
+    report_known(f"the obstacle to translating the model is {obstacle}")
+    send("obstacle", None)
+
+
 def report_typing(typing: bool) -> None:
     """Say whether this process waits for what the user types, which progress must not overwrite."""
     send("typing", typing)

@@ -15,7 +15,7 @@ from automata.dfa.determinization import language_to_dfa
 from automata.dfa.dfa import Dfa
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
-from automata.support.status import report_known
+from automata.support.status import report_obstacle
 from ltl.language import Ltl
 from uhat.model.graph import Graph, Leaf, PositionTable
 from uhat.model.graph_model import GraphModel
@@ -114,6 +114,6 @@ def _in_turns(
                 if not shares:
                     raise
         if obstacle:
-            report_known(f"the obstacle to translating the model is {obstacle}")
+            report_obstacle(obstacle)
         scale *= growth
     raise Exhausted

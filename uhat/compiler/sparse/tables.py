@@ -17,7 +17,7 @@ from typing import NamedTuple
 from automata.bdd.manager import Bdd, support
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted
-from automata.support.status import report_known
+from automata.support.status import report_obstacle
 from ltl.formula import Formula
 from ltl.language import Ltl
 from uhat.compiler.normal_form import Normalizer, split_letters
@@ -58,7 +58,7 @@ def sparse_ltl(model: GraphModel, effort: Effort, *, keep_names: bool = False) -
         return tabulation.clock.unframed(tabulation.run(), model.alphabet)
     except (Exhausted, LimitReached) as stop:
         obstacle = tabulation.ledger.costliest(normalizer)
-        report_known(f"the obstacle to translating the model is {obstacle}")
+        report_obstacle(obstacle)
         if isinstance(stop, LimitReached):
             raise LimitReached(f"{obstacle} cannot be translated: {stop}") from None
         raise
