@@ -47,12 +47,9 @@ def decide(
     certify: bool = False,
 ) -> Result:
     """Answer in this process. The caller holds it to the time and memory of `limits`."""
-    if engine not in (None, *ENGINE_OPTIONS):
-        raise InputError(f"there is no engine {engine!r}", f"choose one of: {', '.join(ENGINE_OPTIONS)}")
+    require_search_options(engine, max_length)
     if engine == "abc" and certify:
         raise InputError("ABC gives no certificate", "choose another engine")
-    if max_length is not None and (type(max_length) is not int or max_length < 1):
-        raise InputError(f"max_length must be a whole number from 1, not {max_length!r}")
     if span is not None and not _is_plain(span):
         raise InputError(f"{span!r} is not a slice of consecutive letters", "write it as slice(100, 200)")
     start = time.monotonic()
@@ -67,6 +64,13 @@ def decide(
     return replace(
         result, seconds=time.monotonic() - start, max_length=question.max_length, assumed=assume is not None
     )
+
+
+def require_search_options(engine: str | None, max_length: int | None) -> None:
+    if engine not in (None, *ENGINE_OPTIONS):
+        raise InputError(f"there is no engine {engine!r}", f"choose one of: {', '.join(ENGINE_OPTIONS)}")
+    if max_length is not None and (type(max_length) is not int or max_length < 1):
+        raise InputError(f"max_length must be a whole number from 1, not {max_length!r}")
 
 
 def _is_plain(span: object) -> bool:

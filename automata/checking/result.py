@@ -18,6 +18,12 @@ _VERDICTS = {
 }
 
 
+def words_in_scope(max_length: int | None, *, assumed: bool) -> str:
+    """Which words a yes is about."""
+    lengths = "of every length" if max_length is None else f"up to length {format_grouped(max_length)}"
+    return f"{'the assumed ' * assumed}words {lengths}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """`answer` is None when a limit was reached, and `reason` then says which and what is known.
@@ -55,12 +61,7 @@ class Result:
             return f"unknown: {self.reason}"
         verdict = _VERDICTS[self.question][not self.answer]
         if self.answer or self._alphabet is None:
-            scope = (
-                "of every length"
-                if self.max_length is None
-                else f"up to length {format_grouped(self.max_length)}"
-            )
-            return f"{verdict}, for {'the assumed ' * self.assumed}words {scope}"
+            return f"{verdict}, for {words_in_scope(self.max_length, assumed=self.assumed)}"
         show = self._alphabet.show
         role = ("shortest " if self.shortest else "") + (
             "word" if self.question == "empty" else "counterexample"

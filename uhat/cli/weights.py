@@ -7,7 +7,7 @@ import os
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from automata.checking.result import Result
+from automata.checking.result import Result, words_in_scope
 from automata.language import Language
 from automata.support.errors import InputError, Place
 from automata.support.extras import require_extra
@@ -69,10 +69,8 @@ def verdict_lines(
         return [str(verdict)]
     if verdict.answer:
         claim = "predicts" if verdict.question == "predicts" else "equals"
-        lengths = "of every length" if verdict.max_length is None else f"up to length {verdict.max_length:,}"
-        return [
-            f"proved: {name} {claim} the specification, for {'the assumed ' * verdict.assumed}words {lengths}"
-        ]
+        scope = words_in_scope(verdict.max_length, assumed=verdict.assumed)
+        return [f"proved: {name} {claim} the specification, for {scope}"]
     word = model.alphabet.show(verdict.witness or verdict.prefix or ()) + ("" if verdict.witness else " ...")
     mistake, details = _mistake(verdict)
     line = f"wrong: {name} {mistake} {word} (length {format_number(verdict.length or 0)})"

@@ -10,10 +10,10 @@ from functools import partial
 from itertools import count, islice, product
 
 from automata.alphabet import Alphabet, Letter, Word
-from automata.checking.driver import ENGINE_OPTIONS
-from automata.checking.result import Result
+from automata.checking.driver import require_search_options
+from automata.checking.result import Result, words_in_scope
 from automata.language import Language
-from automata.support.errors import InputError, LimitReached
+from automata.support.errors import LimitReached
 from automata.support.limits import Limits
 from automata.support.processes.budget import memory_limit, run_bounded
 from uhat.deciding import decide_any
@@ -31,12 +31,7 @@ class Inquiry:
     engine: str | None = None
 
     def __post_init__(self) -> None:
-        if self.max_length is not None and (type(self.max_length) is not int or self.max_length < 1):
-            raise InputError(f"max_length must be a whole number from 1, not {self.max_length!r}")
-        if self.engine not in (None, *ENGINE_OPTIONS):
-            raise InputError(
-                f"there is no engine {self.engine!r}", f"choose one of: {', '.join(ENGINE_OPTIONS)}"
-            )
+        require_search_options(self.engine, self.max_length)
 
     def within(self, context: int | None) -> Inquiry:
         """For a model with that context, which reads letters even if its SPEC was over propositions."""
@@ -54,8 +49,7 @@ class Inquiry:
     @property
     def words(self) -> str:
         """Which words are meant, for a report."""
-        lengths = "of every length" if self.max_length is None else f"up to length {self.max_length:,}"
-        return f"{'the assumed ' * (self.assume is not None)}words {lengths}"
+        return words_in_scope(self.max_length, assumed=self.assume is not None)
 
     def covers(self, word: Word) -> bool:
         return len(word) <= (self.max_length or len(word)) and (not self.assume or self.assume.evaluate(word))

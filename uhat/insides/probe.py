@@ -18,7 +18,7 @@ from automata.trace import Trace
 from uhat.model.evaluator import Evaluator
 from uhat.model.frame import Frame
 from uhat.model.gadgets import Gadgets
-from uhat.model.graph import ONE, Graph, Read, Value
+from uhat.model.graph import ONE, Graph, Value
 from uhat.model.graph_model import GraphModel
 from uhat.model.layers import Attention, Mask, NamedValue, Number, Tie
 from uhat.model.merging import at_some_letter
@@ -90,12 +90,12 @@ class Probe:
 
         `assuming` says that it will be searched under an assumption.
         """
-        graph = self.graph.over(self.graph.alphabet)
+        graph = self.graph.copy()
         gadgets = Gadgets(graph, self.limits)
         found = test(gadgets, self.value)
         if self._skipped:
             return GraphModel(graph, at_some_letter(found, gadgets, self.frame), self.frame)
-        heads = {node.head for k in graph.cone([found]) if isinstance(node := graph.nodes[k], Read)}
+        heads = graph.heads_of(graph.cone([found]))
         if all(graph.heads[k].mask.is_causal for k in heads) and not (self.frame.marks or assuming):
             # What follows a position changes nothing there, so a shortest word ends at that position.
             return GraphModel(graph, found, self.frame)
@@ -106,7 +106,7 @@ class Probe:
 
     @cached_property
     def _evaluator(self) -> Evaluator:
-        graph = self.graph.over(self.graph.alphabet)
+        graph = self.graph.copy()
         graph.names = {}
         return Evaluator.of_graph(graph, self.value)
 
@@ -120,7 +120,7 @@ def opened(model: Language, limits: Limits) -> tuple[Graph, list[Value], Frame]:
         model = to_transducer(model, limits)
         return *replace(model, body=_with_named_heads(model.body)).as_graph(), model.frame
     body = to_graph(_with_named_heads(model), limits)
-    return body.graph.over(body.graph.alphabet), [body.accept], body.frame
+    return body.graph.copy(), [body.accept], body.frame
 
 
 def _with_named_heads(model: Body) -> Body:

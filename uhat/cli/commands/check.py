@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Sequence
 
 from automata.checking.reproof import check_or_prove_again
+from automata.checking.result import words_in_scope
 from automata.language import Language
 from automata.support.numbers import format_number
 from automata.support.source import Source
@@ -43,10 +44,8 @@ def run(args: argparse.Namespace) -> int:
         text, facts = f"invalid: {fault}", {"reason": fault}
     else:
         bound = None if question.max_length is None else format_number(question.max_length)
-        scope = "of every length" if bound is None else f"up to length {bound}"
-        text = (
-            f"valid: {_CLAIMS[asked or question.kind]}, for {'the assumed ' * bool(args.assume)}words {scope}"
-        )
+        scope = words_in_scope(question.max_length, assumed=bool(args.assume))
+        text = f"valid: {_CLAIMS[asked or question.kind]}, for {scope}"
         facts = {"question": asked or question.kind, "max_length": bound, "reproved": reproved}
     print_report(args, {"valid": fault is None, **facts}, text)
     return Exit.NO if fault else Exit.YES

@@ -36,7 +36,7 @@ class Draft(NamedTuple):
 
     def heads(self) -> list[int]:
         """Those that the results depend on. So it is for units and weights."""
-        return sorted({node.head for _, node in self._live() if isinstance(node, Read)})
+        return sorted(self.graph.heads_of(self.graph.cone(self.results)))
 
     def units(self) -> list[int]:
         return [k for k, node in self._live() if isinstance(node, Pointwise) and node.rectified]

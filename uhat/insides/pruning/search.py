@@ -165,8 +165,8 @@ class _Pruner:
     def _as_model(self, draft: Draft) -> GraphModel | Transducer:
         if self.symbols is None:
             return GraphModel(draft.graph, draft.results[0], self.frame)
-        graph = draft.graph.over(draft.graph.alphabet)
-        return Transducer.of_graph(graph, dict(zip(self.symbols, draft.results, strict=True)), self.frame)
+        scores = dict(zip(self.symbols, draft.results, strict=True))
+        return Transducer.of_graph(draft.graph.copy(), scores, self.frame)
 
     def _has_time(self) -> bool:
         return self.inquiry.seconds_left > _NEEDS_SHARE * self.seconds
