@@ -137,8 +137,8 @@ def _glance_if_small(question: Question, standing: Standing, engine: str | None)
     """Translates and searches for a moment, which settles small questions without another process."""
     formulas = all(language.kind == "ltl" for language in question.languages)
     seconds = _FORMULA_SECONDS if formulas else _SMALL_SECONDS
-    with suppress(LimitReached):  # A route may still answer.
-        translation = partial(translate_question, question, standing.request)
+    with suppress(LimitReached, Exhausted):  # A route may still answer.
+        translation = partial(translate_question, question, standing.request, patience=1)
         if engine is None and (circuit := try_briefly(translation, seconds)):
             standing.adopt(prepare(question, standing.request, engine, circuit))
 

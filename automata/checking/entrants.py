@@ -29,7 +29,8 @@ _TRIAL_SECONDS = 0.15  # Enough for an engine to show its pace.
 
 # On two cores, the leading engine gets about one core and a route about half of one. The engines of two
 # properties divide their weights.
-_TRANSLATION = _Share(10, 10, 0.4)
+_TRANSLATION = _Share(10, 10, 2)
+_OBSTRUCTED = _Share(7, 7)  # The translation, once a compiler has run out of an allowance.
 _ROUTE = _Share(9, 1)
 _FAVOURITE = _Share(9, 7, 0.6)
 _RUNNER_UP = _Share(4, 0.75, _TRIAL_SECONDS)
@@ -60,6 +61,9 @@ class Entrant(Job):
     def pace(self) -> int:
         """Lengths ruled out in 1,000 seconds. They can be too many for a float."""
         return self.cleared * 10**6 // (10 + int(1000 * self.seconds))
+
+    def meet_obstacle(self) -> None:
+        self.share, self.head_start = _OBSTRUCTED, 0
 
     def weigh(self, *, lags: bool) -> None:
         self.weight = self.share.lagging if lags else self.share.usual

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import time
 
 from automata.checking.properties import Properties, Property
@@ -37,8 +38,8 @@ def glance(properties: Properties) -> None:
                 properties.record(prop, ENGINES[name].option, advance(search))
 
 
-def translate_question(question: Question, request: Request) -> Circuit:
-    return question.circuit(request.limits, count_length=request.certify)
+def translate_question(question: Question, request: Request, patience: float = math.inf) -> Circuit:
+    return question.circuit(request.limits, patience=patience, count_length=request.certify)
 
 
 def prepare(

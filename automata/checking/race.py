@@ -100,7 +100,7 @@ class _Race:
         if kind == "known":
             entrant.remark = value
         elif kind == "obstacle":
-            entrant.head_start = 0
+            entrant.meet_obstacle()
         elif kind == "error":
             if entrant.name == _TRANSLATION and not isinstance(value, LimitReached):
                 raise value

@@ -5,9 +5,9 @@ from automata.engines import COUNTERS, ROUTES
 
 ROUTES.update(
     {
-        "search": "uhat.routes.search:search",
         "unroll": "uhat.routes.unroll.search:search",
         "first-order": "uhat.routes.first_order.search:search",
+        "search": "uhat.routes.search:search",  # It starts last, since it must first load numpy.
     }
 )
 COUNTERS.append("uhat.routes.search:count_by_running")
