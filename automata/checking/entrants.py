@@ -30,12 +30,12 @@ _TRIAL_SECONDS = 0.15  # Enough for an engine to show its pace.
 # On two cores, the leading engine gets about one core and a route about half of one. The engines of two
 # properties divide their weights.
 _TRANSLATION = _Share(10, 10, 2)
-_OBSTRUCTED = _Share(7, 7)  # The translation, once a compiler has run out of an allowance.
+_OBSTRUCTED = _Share(6, 6)  # The translation, once a compiler has run out of an allowance.
 _ROUTE = _Share(9, 1)
-_FAVOURITE = _Share(9, 7, 0.6)
-_RUNNER_UP = _Share(4, 0.75, _TRIAL_SECONDS)
-_INDUCTIVE = _Share(3, 3, _TRIAL_SECONDS)
-_OTHER = _Share(2, 0.75, _TRIAL_SECONDS)
+_FAVOURITE = _Share(9, 7, 0.8)
+_RUNNER_UP = _Share(4, 0.75)
+_INDUCTIVE = _Share(3, 3)
+_OTHER = _Share(2, 0.75)
 _LEAD = 5  # Added for the engine that has got furthest, and again for the one that advances fastest.
 
 _ROUTE_LENGTHS = 30  # A route that has ruled out nothing yet is credited with so many.
@@ -73,11 +73,12 @@ class Entrant(Job):
         return Entrant(name, partial(_run_route, ROUTES[name], question, request), _ROUTE)
 
     @staticmethod
-    def engine(name: str, prop: Property, request: Request, rank: int) -> Entrant:
-        """`rank` is 0 for the favourite."""
+    def engine(name: str, prop: Property, request: Request, rank: int, properties: int) -> Entrant:
+        """`rank` is 0 for the favourite. The other engines of all `properties` share one trial each."""
         engine = ENGINES[name]
         circuit = (engine.mirrors and prop.mirror) or prop.reduction.circuit
         others = _INDUCTIVE if engine.inductive else _RUNNER_UP if rank == 1 else _OTHER
+        others = others._replace(head_start=_TRIAL_SECONDS / properties)
         work = partial(_run_engine, name, circuit, request)
         return Entrant(engine.option, work, others if rank else _FAVOURITE, prop)
 

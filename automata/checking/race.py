@@ -81,7 +81,7 @@ class _Race:
             if properties.request.max_length and not self.engine:
                 names.remove("abc")  # It would only run a second `bmc`.
             for rank, name in enumerate(names):
-                self.enter(Entrant.engine(name, prop, properties.request, rank))
+                self.enter(Entrant.engine(name, prop, properties.request, rank, len(properties.open)))
 
     def run(self) -> None:
         reported = ""
