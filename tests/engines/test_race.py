@@ -13,12 +13,14 @@ import pytest
 import uhat
 from automata.alphabet import Alphabet
 from automata.checking.driver import decide
+from automata.checking.question import Question
 from automata.engines import ROUTES
 from automata.notation import NOTATIONS, Notation
-from automata.support.limits import Limits
+from automata.support.limits import Exhausted, Limits
 from automata.support.processes.briefly import try_briefly
 from automata.support.processes.budget import run_bounded
 from automata.support.processes.scheduler import Job, Scheduler
+from tests.conftest import ROOT
 from tests.engines.stub_routes import Untranslatable
 from tests.sampling import framed, random_model
 from uhat.succinctness.families.catalogue import FAMILIES
@@ -123,6 +125,19 @@ def test_a_user_can_import_all_of_the_bdd_library_after_we_loaded_a_part():
         "assert oxidd.__version__ and oxidd.zbdd and oxidd.bcdd.BCDDManager is ours.BCDDManager"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
+
+
+def translate_briefly(spec, n):
+    question = Question.about("empty", [uhat.load(spec, parameters={"n": n})], None, None)
+    with contextlib.suppress(Exhausted):
+        return question.circuit(Limits(), patience=1) == question.circuit(Limits())
+
+
+@pytest.mark.parametrize(("n", "same_circuit"), [(2, True), (32, None)])
+def test_a_first_allowance_gives_the_usual_circuit_or_reports_an_obstacle(n, same_circuit):
+    kinds, spec = set(), ROOT / "examples" / "memory.uhat"
+    outcome = run_bounded(Limits(), translate_briefly, spec, n, watch=lambda kind, value: kinds.add(kind))
+    assert (outcome, "obstacle" in kinds) == (same_circuit, not same_circuit)
 
 
 def spin():

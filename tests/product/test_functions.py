@@ -6,6 +6,7 @@ import pytest
 
 import uhat
 from tests.conftest import ROOT
+from uhat import sensitivity
 
 EXAMPLES = ROOT / "examples"
 DYCK = EXAMPLES / "dyck2.uhat"
@@ -48,11 +49,15 @@ def test_a_result_that_a_context_cuts_off_says_so(cli):
         lambda: uhat.count(model, 4),
         lambda: uhat.words(model, length=4),
         lambda: uhat.classify(model),
+        lambda: sensitivity.profile(model, 4),
     ):
         with pytest.warns(UserWarning, match="context is 3"):
             call()
     reports = [cli("count", "-", "--from", "uhat", "--length", n, "--json", stdin=text).json for n in (3, 4)]
     assert [(report["count"], len(report["notes"])) for report in reports] == [("4", 0), ("0", 1)]
+    for lengths, noted in (("1..3", False), ("1..4", True)):
+        report = cli("sensitivity", "-", "--from", "uhat", "--length", lengths, "--json", stdin=text).json
+        assert any("context is 3" in note for note in report["notes"]) == noted
 
 
 def test_witness(cli):

@@ -11,6 +11,7 @@ from automata.language import Language
 from automata.support.errors import InputError
 from automata.support.limits import Limits
 from uhat.api import AssumingOptions, Spec, restricted_call
+from uhat.facts import note_context
 from uhat.sensitivity.analysis import Profile, analyze, require_length
 from uhat.sensitivity.zeros import LengthSet
 
@@ -51,4 +52,5 @@ def _ask(question: str, spec: Spec, options: AssumingOptions, *lengths: int) -> 
 
 
 def _answer(question: str, lengths: tuple[int, ...], language: Language, limits: Limits) -> object:
+    note_context(language, *lengths)
     return getattr(analyze(language, limits), question)(*lengths)

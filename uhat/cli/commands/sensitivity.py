@@ -16,6 +16,7 @@ from automata.support.numbers import format_number
 from uhat.cli.arguments import SPEC_HELP, add_language, limits_of, load_language, positive
 from uhat.cli.files import OutputFile
 from uhat.cli.output import Exit, print_note, print_report
+from uhat.facts import note_context
 from uhat.plotting import require_plottable
 from uhat.sensitivity import plots, report
 from uhat.sensitivity.analysis import Analysis, analyze, average_of, require_length
@@ -44,12 +45,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     many = isinstance(args.length, range)
-    require_length(args.length.stop - 1 if many else args.length)
+    require_length(longest := args.length.stop - 1 if many else args.length)
     if many and args.fourier:
         raise InputError("--fourier takes one length", "give --length N")
     if args.plot:
         require_plottable(args.plot)
     language, limits = load_language(args), limits_of(args)
+    note_context(language, longest)
     analysis = analyze(language, limits)
     facts, text = _range(args, analysis, limits) if many else _one_length(args, analysis, language.alphabet)
     zero_facts, zero_text = _zeros(analysis, language.alphabet)
