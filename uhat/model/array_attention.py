@@ -21,7 +21,8 @@ def attend_in_bulk(mask: Mask, tie: Tie, queries: Array, keys: Array) -> Array:
     length, latest = keys.shape[1], tie is Tie.RIGHTMOST
     if mask in (Mask.AFTER, Mask.FROM):
         mirrored = attend_in_bulk(mask.mirrored, tie.mirrored, queries[:, ::-1], keys[:, ::-1])
-        return length - 1 - mirrored[::-1]
+        targets: Array = length - 1 - mirrored
+        return targets[::-1]
     if mask is Mask.ALL:
         return _look_everywhere(queries, keys, latest)
     if mask is Mask.UP_TO:
