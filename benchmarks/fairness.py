@@ -22,9 +22,9 @@ import uhat  # noqa: F401  (It must come before any module of `automata`.)
 
 # isort: split
 from race.measuring import measure
-from race.ordinary import Text, blocks, recall, recall_spec
+from race.ordinary import blocks, recall, recall_spec
 from race.workloads import Workload, workloads
-from wide_keys import memory, memory_bug, memory_spec, memory_weighted
+from wide_keys import guises, memory, memory_bug, memory_spec, memory_weighted
 
 from automata.checking.driver import ENGINE_OPTIONS
 
@@ -32,21 +32,21 @@ SECONDS, MEGABYTES = 60, 4096
 
 
 def wide_keys(folder: Path) -> Iterator[Workload]:
-    def saved(name: str, text: Text) -> Path:
-        path = folder / f"wide-{name}{text[0]}"
-        path.write_text(text[1] + "\n")
-        return path
-
+    """Each question as it is written, and disguised with every head turned round."""
     for writers, sizes in (
-        ((memory, memory_weighted), (8, 32, 64)),
-        ((memory, memory_spec), (8, 32, 64)),
+        ((memory, memory_weighted), (8, 32, 64, 128)),
+        ((memory, memory_spec), (8, 32, 64, 128)),
         ((memory, memory_bug), (8, 32)),
         ((blocks,), (64,)),
         ((recall, recall_spec), (256,)),
     ):
         for n in sizes:
             texts = {f"{write.__name__.replace('_', '-')} {n}": write(n) for write in writers}
-            yield Workload("wide", " and ".join(texts), tuple(map(saved, texts, texts.values())))
+            name = " and ".join(texts)
+            (folder / name).mkdir()
+            written, _, turned = guises(list(texts.values()), folder / name)
+            yield Workload("wide", name, tuple(written))
+            yield Workload("wide", f"{name}, turned round", tuple(turned))
 
 
 def compare(workload: Workload, runs: int) -> tuple[float, str | None, float]:

@@ -12,7 +12,7 @@ from automata.checking.properties import Property
 from automata.checking.question import Question
 from automata.circuit.circuit import Circuit
 from automata.circuit.reduction import Reduction, reduce
-from automata.engines import ENGINES, ROUTES, start_search
+from automata.engines import ENGINES, PROVING_ROUTES, ROUTES, start_search
 from automata.notation import call
 from automata.search import Found, Proved, Request, Search, advance
 from automata.support import status
@@ -87,13 +87,15 @@ def share_time(entrants: Sequence[Entrant]) -> None:
     """Set the weights. Whoever rules out lengths fastest tends to be the first to finish, too.
 
     An engine that rules out none may be about to prove the claim outright, so it does not count as lagging.
+    A proving route lags only behind an engine. Without a circuit, it is the one hope of a proof.
     """
-    furthest = max((entrant.cleared for entrant in entrants), default=0)
     engines: dict[Property, list[Entrant]] = {}
     for entrant in entrants:
         if entrant.prop:
             engines.setdefault(entrant.prop, []).append(entrant)
         else:
+            others = [other for other in entrants if other.prop or entrant.name not in PROVING_ROUTES]
+            furthest = max((other.cleared for other in others), default=0)
             entrant.weigh(lags=2 * (entrant.cleared or _ROUTE_LENGTHS) <= furthest)
     for rivals in engines.values():
         # Among equals the favourite leads.

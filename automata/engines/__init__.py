@@ -37,6 +37,7 @@ ENGINES = {
 # Engines that work on the operands themselves, and so wait for no translation. `uhat.routes` fills this.
 # By its name for `--engine`, each is "module:function" of a generator `search(question, request)`.
 ROUTES: dict[str, str] = {}
+PROVING_ROUTES: set[str] = set()  # Those that seek a proof for all lengths. The others go length by length.
 
 # Likewise for `count`: each is a function `count(language, length, limits)`.
 COUNTERS: list[str] = []

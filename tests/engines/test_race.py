@@ -13,6 +13,7 @@ import pytest
 import uhat
 from automata.alphabet import Alphabet
 from automata.checking.driver import decide
+from automata.checking.entrants import Entrant, share_time
 from automata.checking.question import Question
 from automata.engines import ROUTES
 from automata.notation import NOTATIONS, Notation
@@ -195,3 +196,17 @@ def test_a_question_about_a_model_with_a_context_is_about_the_words_that_fit():
     assert uhat.is_empty(model ^ twin).max_length == 3
     assert uhat.equivalent(model, twin, max_length=2).max_length == 2
     assert uhat.count(model, 4) == 0
+
+
+@pytest.mark.parametrize("cleared", [0, 6])
+def test_a_proving_route_keeps_its_share_beside_a_route_that_rules_out_more(cleared):
+    entrants = {name: Entrant.route(name, None, None) for name in ("unroll", "first-order", "search")}
+    entrants["unroll"].cleared = 1000
+    entrants["first-order"].cleared = entrants["search"].cleared = cleared
+    share_time(list(entrants.values()))
+    assert entrants["first-order"].weight == entrants["unroll"].weight > entrants["search"].weight
+
+    engine = Entrant("explicit", None, prop="a property")
+    engine.cleared = 1000
+    share_time([engine, *entrants.values()])
+    assert entrants["first-order"].weight == entrants["search"].weight
