@@ -32,6 +32,7 @@ _TRIAL_SECONDS = 0.15  # Enough for an engine to show its pace.
 _TRANSLATION = _Share(10, 10, 2)
 _OBSTRUCTED = _Share(6, 6)  # The translation, once a compiler has run out of an allowance.
 _ROUTE = _Share(9, 1)
+_PROVING = _Share(9, 6)  # It lags if it too must go length by length, which hints at a long witness.
 _FAVOURITE = _Share(9, 7, 0.8)
 _RUNNER_UP = _Share(4, 0.75)
 _INDUCTIVE = _Share(3, 3)
@@ -87,16 +88,13 @@ def share_time(entrants: Sequence[Entrant]) -> None:
     """Set the weights. Whoever rules out lengths fastest tends to be the first to finish, too.
 
     An engine that rules out none may be about to prove the claim outright, so it does not count as lagging.
-    A proving route lags only behind an engine. Without a circuit, it is the one hope of a proof.
     """
     engines: dict[Property, list[Entrant]] = {}
     for entrant in entrants:
         if entrant.prop:
             engines.setdefault(entrant.prop, []).append(entrant)
         else:
-            others = [other for other in entrants if other.prop or entrant.name not in PROVING_ROUTES]
-            furthest = max((other.cleared for other in others), default=0)
-            entrant.weigh(lags=2 * (entrant.cleared or _ROUTE_LENGTHS) <= furthest)
+            _weigh_route(entrant, entrants)
     for rivals in engines.values():
         # Among equals the favourite leads.
         leader, fastest = max(rivals, key=attrgetter("cleared")), max(rivals, key=attrgetter("pace"))
@@ -104,6 +102,15 @@ def share_time(entrants: Sequence[Entrant]) -> None:
             rival.weigh(lags=0 < 2 * rival.cleared <= leader.cleared and 4 * rival.pace <= fastest.pace)
             rival.weight += _LEAD * ((rival is leader) + (rival is fastest))
             rival.weight /= len(engines)
+
+
+def _weigh_route(route: Entrant, entrants: Sequence[Entrant]) -> None:
+    """Other routes cannot replace a proving one, however many lengths they rule out. Only engines can."""
+    ahead = [other for other in entrants if other.cleared >= 2 * (route.cleared or _ROUTE_LENGTHS)]
+    if route.name in PROVING_ROUTES and not any(other.prop for other in ahead):
+        route.weight = _PROVING.lagging if ahead and route.cleared else _PROVING.usual
+    else:
+        route.weigh(lags=bool(ahead))
 
 
 def _run_route(function: str, question: Question, request: Request) -> int | Found | Proved:

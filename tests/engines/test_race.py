@@ -199,12 +199,17 @@ def test_a_question_about_a_model_with_a_context_is_about_the_words_that_fit():
 
 
 @pytest.mark.parametrize("cleared", [0, 6])
-def test_a_proving_route_keeps_its_share_beside_a_route_that_rules_out_more(cleared):
+def test_a_proving_route_keeps_a_fair_share_beside_a_route_that_rules_out_more(cleared):
     entrants = {name: Entrant.route(name, None, None) for name in ("unroll", "first-order", "search")}
     entrants["unroll"].cleared = 1000
     entrants["first-order"].cleared = entrants["search"].cleared = cleared
-    share_time(list(entrants.values()))
-    assert entrants["first-order"].weight == entrants["unroll"].weight > entrants["search"].weight
+    translation = Entrant("translation", None)
+    translation.meet_obstacle()
+    racing = [translation, *entrants.values()]
+    share_time(racing)
+    assert (
+        entrants["first-order"].weight >= sum(entrant.weight for entrant in racing) / 4
+    )  # Half a core of two.
 
     engine = Entrant("explicit", None, prop="a property")
     engine.cleared = 1000
