@@ -20,6 +20,7 @@ from automata.notation import NOTATIONS, Notation
 from automata.support.limits import Exhausted, Limits
 from automata.support.processes.briefly import try_briefly
 from automata.support.processes.budget import run_bounded
+from automata.support.processes.child import Child
 from automata.support.processes.scheduler import Job, Scheduler
 from tests.conftest import ROOT
 from tests.engines.stub_routes import Untranslatable
@@ -146,7 +147,9 @@ def spin():
         pass
 
 
-def test_time_is_shared_by_weight_and_only_on_the_cores():
+@pytest.mark.parametrize("crowded", [False, True])
+def test_time_is_shared_by_weight_on_the_cores_and_one_more_if_crowded(monkeypatch, crowded):
+    monkeypatch.setattr(Child, "seconds_waited", lambda child: 1000 * crowded)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if cores > 4:
         pytest.skip("it would take too many processes to fill the cores")
@@ -157,8 +160,9 @@ def test_time_is_shared_by_weight_and_only_on_the_cores():
         while min(job.seconds for job in light) < 0.4:
             assert not list(scheduler.listen())
         children = set(psutil.Process().children()) - before
-        while sum(child.status() != psutil.STATUS_STOPPED for child in children) > cores:
+        while (awake := sum(c.status() != psutil.STATUS_STOPPED for c in children)) > cores + crowded:
             time.sleep(0.01)
+    assert awake == cores + crowded
     assert heavy.seconds > 1.5 * min(job.seconds for job in light)
     assert len(children) == 2 * cores + 1 and not any(child.is_running() for child in children)
 

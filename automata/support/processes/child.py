@@ -92,6 +92,12 @@ class Child:
         with contextlib.suppress(ProcessLookupError, PermissionError):  # It has ended meanwhile.
             os.killpg(self.pid, signal.SIGCONT if running else signal.SIGSTOP)
 
+    def seconds_waited(self) -> float:
+        """For how long it was ready to run, but got no core. Only Linux tells."""
+        with contextlib.suppress(OSError), open(f"/proc/{self.pid}/schedstat") as statistics:
+            return int(statistics.read().split()[1]) / 1e9
+        return 0
+
     def megabytes(self, *, roughly: bool = False) -> float:
         """The memory of the child and its descendants, less the pages that they still share with us.
 

@@ -1,7 +1,7 @@
 """Rival calls, each in a process of its own, that share the cores in time slices.
 
-Only as many run at once as there are cores, and the others are paused. Unlike priorities, that divides our
-time in the same way whatever else the machine is doing, and a share can rise again after it has fallen.
+As many run at once as there are cores, or one more on a crowded machine, and the others are paused. Unlike
+priorities, that divides our time in the same way whatever else is running, and a share can rise again.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from automata.support.status import report_known
 Value = TypeVar("Value")
 
 _SLICE_SECONDS = 0.05
+_CROWDED = 0.4  # Jobs that wait for a core for this share of their slices have other programs as rivals.
 _MEMORY_SHARE = 0.7  # Of the limit. Past it, the largest job is given up so that the others can go on.
 
 
@@ -53,6 +54,7 @@ class Scheduler:
         self._cores = (
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         )
+        self._slots = self._cores  # How many jobs run at once.
         self._megabytes = _MEMORY_SHARE * memory_limit(limits)
         self._selector = selectors.DefaultSelector()
         self._slice_start = time.monotonic()
@@ -102,12 +104,13 @@ class Scheduler:
 
     def _assign_cores(self) -> None:
         now = time.monotonic()
-        busy = sum(job in self.jobs for job in self._running) == min(self._cores, len(self.jobs))
+        busy = sum(job in self.jobs for job in self._running) == min(self._slots, len(self.jobs))
         if busy and now < self._slice_start + _SLICE_SECONDS:
             return
         for job in self._running:
             job.seconds += min(now - self._slice_start, 4 * _SLICE_SECONDS)  # We may have been suspended.
-        self._running = sorted(self.jobs, key=lambda job: job.turn)[: self._cores]
+        self._slots = self._cores + self._crowded()
+        self._running = sorted(self.jobs, key=lambda job: job.turn)[: self._slots]
         for job, child in self._children.items():
             child.set_running(job in self._running)
         for job in self._running:
@@ -115,6 +118,11 @@ class Scheduler:
                 self._children[job] = Child(job.call, pausable=True)
                 self._selector.register(self._children[job], selectors.EVENT_READ, job)
         self._slice_start = time.monotonic()
+
+    def _crowded(self) -> bool:
+        """The system shares a busy machine by process, so one more job then runs, to keep each job's pace."""
+        waited = sum(child.seconds_waited() for child in self._children.values())
+        return waited > _CROWDED * sum(job.seconds for job in self._children) + _SLICE_SECONDS / 2
 
     def _too_large(self) -> Job | None:
         if len(self._children) < 2 or (start := time.monotonic()) < self._next_weighing:
