@@ -7,12 +7,13 @@ import pytest
 import uhat
 from automata.alphabet import Alphabet
 from automata.circuit.builder import to_circuit
+from automata.support import status
 from automata.support.errors import LimitReached
 from automata.support.limits import Effort, Exhausted, Limits
 from ltl.formula import Op, postorder
 from tests.compiler.vocabularies import lookup_model, position_model, sample_words
 from tests.sampling import model_accepts
-from uhat.compiler.sparse import ranking, tables
+from uhat.compiler.sparse import ranking
 from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.model.frame import Frame
 from uhat.model.graph import ONE, Graph, Value
@@ -190,10 +191,10 @@ HOPELESS = {
 @pytest.mark.parametrize("obstacle", HOPELESS)
 def test_a_hopeless_model_names_its_obstacle(obstacle, monkeypatch):
     reports = []
-    monkeypatch.setattr(tables, "report_known", reports.append)
+    monkeypatch.setattr(status, "send", lambda *message: reports.append(message))
     with pytest.raises(Exhausted):
         sparse_ltl(uhat.parse(HOPELESS[obstacle], "uhat"), Effort(200_000))
-    assert reports == [f"the obstacle to translating the model is {obstacle}"]
+    assert reports == [("known", f"the obstacle to translating the model is {obstacle}"), ("obstacle", None)]
 
 
 @pytest.mark.parametrize(
@@ -201,11 +202,14 @@ def test_a_hopeless_model_names_its_obstacle(obstacle, monkeypatch):
 )
 def test_matrices_have_no_names_and_so_their_heads_are_counted(named, obstacle, monkeypatch):
     reports = []
-    monkeypatch.setattr(tables, "report_known", reports.append)
+    monkeypatch.setattr(status, "send", lambda *message: reports.append(message))
     matrices = uhat.parse(uhat.translate(uhat.parse(HOPELESS[named], "uhat"), "json"), "json")
     with pytest.raises(Exhausted):
         sparse_ltl(to_graph(matrices, Limits()), Effort(200_000))
-    assert reports == [f"the obstacle to translating the model is {obstacle} (counting equal heads once)"]
+    assert (
+        dict(reports)["known"]
+        == f"the obstacle to translating the model is {obstacle} (counting equal heads once)"
+    )
 
 
 def test_no_allowance_lets_a_hopeless_head_fill_the_memory():
