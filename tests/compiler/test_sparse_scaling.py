@@ -206,10 +206,8 @@ def test_matrices_have_no_names_and_so_their_heads_are_counted(named, obstacle, 
     matrices = uhat.parse(uhat.translate(uhat.parse(HOPELESS[named], "uhat"), "json"), "json")
     with pytest.raises(Exhausted):
         sparse_ltl(to_graph(matrices, Limits()), Effort(200_000))
-    assert (
-        dict(reports)["known"]
-        == f"the obstacle to translating the model is {obstacle} (counting equal heads once)"
-    )
+    known = f"the obstacle to translating the model is {obstacle} (counting equal heads once)"
+    assert reports == [("known", known), ("obstacle", None)]
 
 
 def test_no_allowance_lets_a_hopeless_head_fill_the_memory():
