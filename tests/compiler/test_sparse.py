@@ -7,6 +7,7 @@ from automata.alphabet import Alphabet
 from automata.support.limits import Effort, Limits
 from ltl.formula import FUTURE, PAST, Op, postorder
 from tests.sampling import model_accepts, random_model, words
+from uhat import parse
 from uhat.compiler.sparse import stand_ins, tables
 from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.model.layers import Affine, Attention, Mask, Tie
@@ -45,6 +46,18 @@ def test_cutting_guards_and_fetching_single_variables_keep_the_language(seed, mo
     monkeypatch.setattr(tables, "_LARGEST_DEFERRED_GUARD", 8)
     monkeypatch.setattr(stand_ins, "_MOST_CLASSES", seed % 3)
     assert_same_language(random_model(random.Random(seed), width=2, depth=2, density=0.6))
+
+
+@pytest.mark.parametrize("n", range(4, 14))
+def test_a_condition_whose_diagram_doubles_with_each_step_keeps_a_small_formula(n):
+    # The first value brings in all the delays of `a`, which parts each from its partner in the order.
+    lines = ["alphabet a b c", "head h = rightmost j < i", "a0 = 'a'[h]", "b0 = 'b'[h]"]
+    lines += [f"{x}{k} = {x}{k - 1}[h]" for x in "ab" for k in range(1, n + 1)]
+    pairs = " + ".join(f"relu(a{k} + b{k + 1} - 1)" for k in range(n))
+    text = "\n".join([*lines, f"far = relu(a{n} + 'c' - 1)", f"accept far + {pairs} > 0"])
+    formula = sparse_ltl(to_graph(parse(text, "uhat"), Limits()), Effort())
+    assert formula.evaluate("ba" + "c" * n) and not formula.evaluate("ab" + "c" * (n - 1))
+    assert len(list(postorder(formula.formula))) < 80 * n
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,9 @@ from uhat.model.layers import Number
 
 # A guard past these sizes becomes a variable of its own. That forgets what it has in common with other
 # guards, which may add impossible values but never a wrong one, and keeps the diagrams polynomial.
+# Each value of the table then costs a variable, so a short table is cut sooner.
 _LARGEST_GUARD = 300
+_GUARD_PER_VALUE = 50
 _LARGEST_DEFERRED_GUARD = 100_000
 _MOST_VALUES_TO_CUT = 64
 _SHORT_TABLE = 16
@@ -257,11 +259,11 @@ class _Tabulation:
         if len(table) > _MOST_VALUES_TO_CUT:
             return value
         sizes = [guard.node_count() for guard in table.values()]
-        if sum(sizes) < _LARGEST_GUARD:
+        largest = min(_LARGEST_GUARD, _GUARD_PER_VALUE * len(table))
+        if sum(sizes) <= largest:
             return value
         self.guards.work(sum(sizes) // 50)
-        largest = max(_LARGEST_DEFERRED_GUARD if deferred else _LARGEST_GUARD, self.comparison)
-        if max(sizes) <= largest:
+        if max(sizes) <= max(_LARGEST_DEFERRED_GUARD if deferred else largest, self.comparison):
             return value
         last = next(reversed(table)) if complete else None
         cut = {v: self.guards.true if v == last else self._cut(guard, deferred) for v, guard in table.items()}
