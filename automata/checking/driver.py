@@ -31,6 +31,7 @@ from automata.support.status import report_known
 ENGINE_OPTIONS = (*dict.fromkeys(engine.option for engine in ENGINES.values()), *ROUTES)
 _SMALL_SECONDS = 0.1
 _FORMULA_SECONDS = 1  # The translation of a formula is linear, so no route is quicker.
+_FIRST_RUN_SECONDS = 0.02  # The first run also sets the evaluator up, and so takes several times as long.
 _RUNNING_SECONDS = 0.002
 
 
@@ -125,12 +126,13 @@ def _run_letters(question: Question, standing: Standing, engine: str | None) -> 
     """Runs the words of one letter for a moment, which costs less than loading a compiler or a route."""
     if engine is not None:
         return
-    request, deadline = standing.request, time.process_time() + _RUNNING_SECONDS
+    request, deadline = standing.request, time.process_time() + _FIRST_RUN_SECONDS
     for code in range(question.alphabet.size):
         if side := question.replay([question.alphabet.letter(code)]):
             standing.verdict = Verdict("search", Found.of_word([code], request), side, replayed=True)
-        if side or time.process_time() > deadline:
+        if side or (now := time.process_time()) > deadline:
             return
+        deadline = min(deadline, now + _RUNNING_SECONDS)
 
 
 def _glance_if_small(question: Question, standing: Standing, engine: str | None) -> None:

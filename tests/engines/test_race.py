@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -53,6 +54,21 @@ def test_a_route_answers_beside_work_that_never_ends_or_fails(routes):
     routes("endless", "declines", "crashes", "clears_three", "proves_after_work")
     result = decide("empty", [FIVE_LETTERS], Limits())
     assert (result.answer, result.engine) == (True, "proves_after_work")
+
+
+@pytest.mark.parametrize(
+    ("first", "others", "engine"),
+    [(0.01, 0.0005, "search"), (0.01, 0.003, "explicit"), (0.03, 0.0005, "explicit")],
+)
+def test_setting_the_evaluator_up_does_not_use_the_time_for_letters(monkeypatch, first, others, engine):
+    runs, replay = [], Question.replay
+    monkeypatch.setattr(Question, "replay", lambda self, word: runs.append(word) or replay(self, word))
+    clock = SimpleNamespace(
+        monotonic=time.monotonic, process_time=lambda: first + (len(runs) - 1) * others if runs else 0
+    )
+    monkeypatch.setattr("automata.checking.driver.time", clock)
+    result = decide("empty", [uhat.parse("alphabet a b c d\nat last\nd", "ltl")], Limits())
+    assert (result.witness, result.engine) == (("d",), engine)
 
 
 def test_an_engine_answers_beside_routes_that_never_end(routes):
