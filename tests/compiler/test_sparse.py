@@ -8,10 +8,11 @@ from automata.support.limits import Effort, Limits
 from ltl.formula import FUTURE, PAST, Op, postorder
 from tests.sampling import model_accepts, random_model, words
 from uhat import parse
-from uhat.compiler.sparse import stand_ins, tables
+from uhat.compiler.sparse import guards, stand_ins, tables
 from uhat.compiler.sparse.tables import sparse_ltl
 from uhat.model.layers import Affine, Attention, Mask, Tie
 from uhat.model.model import Model
+from uhat.succinctness.families.catalogue import FAMILIES
 from uhat.translation import to_graph
 
 
@@ -48,6 +49,19 @@ def test_cutting_guards_and_fetching_single_variables_keep_the_language(seed, mo
     assert_same_language(random_model(random.Random(seed), width=2, depth=2, density=0.6))
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_writing_every_guard_in_parts_keeps_the_language(seed, monkeypatch):
+    monkeypatch.setattr(guards, "_SMALL_GUARD", 0)
+    assert_same_language(random_model(random.Random(seed), letters=3, width=3, depth=2, density=0.4), 4)
+
+
+@pytest.mark.parametrize("n", range(4, 8))
+def test_the_formula_of_a_tower_about_doubles_with_each_bit(n):
+    # Cutting the wrong guard makes it ten times as large.
+    formula = sparse_ltl(to_graph(FAMILIES["tower"].program(n), Limits()), Effort(), keep_names=True)
+    assert len(list(postorder(formula.formula))) < 60 * 2**n
+
+
 @pytest.mark.parametrize("n", range(4, 14))
 def test_a_condition_whose_diagram_doubles_with_each_step_keeps_a_small_formula(n):
     # The first value brings in all the delays of `a`, which parts each from its partner in the order.
@@ -57,7 +71,7 @@ def test_a_condition_whose_diagram_doubles_with_each_step_keeps_a_small_formula(
     text = "\n".join([*lines, f"far = relu(a{n} + 'c' - 1)", f"accept far + {pairs} > 0"])
     formula = sparse_ltl(to_graph(parse(text, "uhat"), Limits()), Effort())
     assert formula.evaluate("ba" + "c" * n) and not formula.evaluate("ab" + "c" * (n - 1))
-    assert len(list(postorder(formula.formula))) < 80 * n
+    assert len(list(postorder(formula.formula))) < 40 * n
 
 
 @pytest.mark.parametrize(

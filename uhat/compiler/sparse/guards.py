@@ -24,6 +24,7 @@ GuardTable = dict[int, Bdd]  # Where a node takes each of its values. The guards
 MOST_CASES = 4 * MAX_ALPHABET  # Values of a node, or classes of queries or keys.
 _MOST_NODES = 1 << 24
 
+_SMALL_GUARD = 50  # Nodes. Up to here, a formula follows the diagram, which leaves out what does not matter.
 _SHORT_LIST = 16  # Of letters. A longer one is a balanced tree, whose parts are shared.
 
 
@@ -126,6 +127,20 @@ class Guards(Bdds):
         formula = self.formula(twin)
         self._formulas.setdefault(guard, formula)
         self._formulas.setdefault(~guard, negate(formula))
+
+    def write_in_parts(self, guard: Bdd, left: Collection[Bdd], right: Collection[Bdd]) -> None:
+        """Let formulas say a large guard as a union of pairs from the two lists, if that is shorter.
+
+        A diagram can double with each operation. The formula then need not.
+        """
+        formulas = self._formulas
+        if guard in formulas or (size := guard.node_count()) <= _SMALL_GUARD:
+            return
+        self.work(3 * len(left) * len(right))
+        pairs = [(f, g) for f in left for g in right if (f & g & guard).satisfiable()]
+        unwritten = {f for pair in pairs for f in pair if f not in formulas and ~f not in formulas}
+        if sum(f.node_count() for f in unwritten) < size and self.any_of(f & g for f, g in pairs) == guard:
+            formulas[guard] = any_of(both(self.formula(f), self.formula(g)) for f, g in pairs)
 
     def exists(self, mask: Mask, tie: Tie, keys: Bdd) -> Bdd:
         """The mask allows a position where `keys` holds."""

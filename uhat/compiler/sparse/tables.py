@@ -36,12 +36,11 @@ from uhat.model.layers import Number
 
 # A guard past these sizes becomes a variable of its own. That forgets what it has in common with other
 # guards, which may add impossible values but never a wrong one, and keeps the diagrams polynomial.
-# Each value of the table then costs a variable, so a short table is cut sooner.
 _LARGEST_GUARD = 300
-_GUARD_PER_VALUE = 50
 _LARGEST_DEFERRED_GUARD = 100_000
 _MOST_VALUES_TO_CUT = 64
 _SHORT_TABLE = 16
+_FEW_PAIRS = 6
 
 
 class _Value(NamedTuple):
@@ -148,7 +147,11 @@ class _Tabulation:
                 None if low is None else low - most.pop(), None if high is None else high - least.pop()
             )
             table = add_tables(guards, total.table, part.table, reach)
-            total = self._trimmed(_Value(table, total.deferred | part.deferred), complete=low is None)
+            deferred = total.deferred | part.deferred
+            if not deferred and len(total.table) * len(part.table) <= _FEW_PAIRS:
+                for guard in table.values():
+                    guards.write_in_parts(guard, total.table.values(), part.table.values())
+            total = self._trimmed(_Value(table, deferred), complete=low is None)
         return total if low is None else _Value(self._filled(total.table, low), total.deferred)
 
     def _compared(self, argument: Value, low: int, high: int) -> _Value | None:
@@ -259,11 +262,11 @@ class _Tabulation:
         if len(table) > _MOST_VALUES_TO_CUT:
             return value
         sizes = [guard.node_count() for guard in table.values()]
-        largest = min(_LARGEST_GUARD, _GUARD_PER_VALUE * len(table))
-        if sum(sizes) <= largest:
+        if sum(sizes) < _LARGEST_GUARD:
             return value
         self.guards.work(sum(sizes) // 50)
-        if max(sizes) <= max(_LARGEST_DEFERRED_GUARD if deferred else largest, self.comparison):
+        largest = max(_LARGEST_DEFERRED_GUARD if deferred else _LARGEST_GUARD, self.comparison)
+        if max(sizes) <= largest:
             return value
         last = next(reversed(table)) if complete else None
         cut = {v: self.guards.true if v == last else self._cut(guard, deferred) for v, guard in table.items()}
